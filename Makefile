@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/installed
+
+.PHONY: demo test lint stress bench diagrams logs clean
+
+demo: $(INSTALLED)
+	@$(BIN)/python examples/demo.py
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict -p epistemics
+	$(BIN)/lint-imports
+
+stress: $(INSTALLED)
+	STRESS=100 $(BIN)/python -m pytest -m campaign
+
+bench: $(INSTALLED)
+	@for benchmark in $(wildcard tests/benchmarks/bench_*.py); do $(BIN)/python -m $$(echo $${benchmark%.py} | tr / .) || exit; done
+
+# The pictures need Graphviz's `dot`.
+diagrams: $(INSTALLED)
+	$(BIN)/python diagrams/generate.py
+
+logs: $(INSTALLED)
+	$(BIN)/python -m tests.logs.record
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info
+
+# A strict editable install is a tree of links, which type checkers can follow. It is made again when a source
+# folder changes, which is when a file is added or removed.
+$(INSTALLED): pyproject.toml $(shell find api fsm protocols adapters -type d ! -name __pycache__)
+	@echo "Setting up $(VENV)"
+	@test -d $(VENV) || $(PYTHON) -m venv $(VENV)
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]" --config-settings editable_mode=strict
+	@touch $@
