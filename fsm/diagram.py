@@ -1,0 +1,110 @@
+"""Draws a table, as Mermaid or as Graphviz DOT. Nothing here is written by hand for any one protocol."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from epistemics.fsm.log import Record
+from epistemics.fsm.table import ANY_WAIT, THEN, Edge, End, Silent, State, Table, Waiting, each
+
+HUB = "any_wait"  # rows that leave every waiting state are drawn once, from this node
+PATH_COLOUR = "#c2410c"
+FILLS = {"silent": "#f4f4f5", "waiting": "#dbeafe", "asking": "#fef3c7", "proceeds": "#dcfce7", "holds": "#fee2e2"}
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    lines: tuple[str, ...]
+    look: str
+    visited: bool
+
+
+@dataclass(frozen=True)
+class Arrow:
+    source: str
+    dest: str
+    lines: tuple[str, ...]
+    taken: bool
+
+
+def mermaid(table: Table[Any], path: Iterable[Record] = ()) -> str:
+    nodes, arrows = _picture(table, list(path))
+    lines = [f'state "{"<br>".join(node.lines)}" as {node.name}' for node in nodes]
+    lines.append(f"[*] --> {table.states[0].name}")
+    lines += [f"{arrow.source} --> {arrow.dest}: {'<br>'.join(arrow.lines)}" for arrow in arrows]
+    for look, fill in FILLS.items():
+        if names := [node.name for node in nodes if node.look == look]:
+            lines += [f"classDef {look}_look fill:{fill},color:#18181b", f"class {','.join(names)} {look}_look"]
+    if visited := [node.name for node in nodes if node.visited]:
+        lines += [f"classDef visited stroke:{PATH_COLOUR},stroke-width:4px", f"class {','.join(visited)} visited"]
+    return "stateDiagram-v2\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def dot(table: Table[Any], path: Iterable[Record] = ()) -> str:
+    nodes, arrows = _picture(table, list(path))
+    marked = f', color="{PATH_COLOUR}", penwidth=3'
+    lines = [
+        'graph [fontname="Helvetica", bgcolor="white", nodesep=0.35, ranksep=0.3, pad=0.2]',
+        'node [fontname="Helvetica", fontsize=14, shape=box, style="rounded,filled", color="#52525b", margin=0.12]',
+        'edge [fontname="Helvetica", fontsize=11, color="#71717a"]',
+        '"start" [shape=point, width=0.15]',
+        f'"start" -> "{table.states[0].name}"',
+    ]
+    for node in nodes:
+        title, *rest = node.lines
+        label = f"<B>{title}</B>" + "".join(f'<BR/><FONT POINT-SIZE="11">{line}</FONT>' for line in rest)
+        lines.append(f'"{node.name}" [label=<{label}>, fillcolor="{FILLS[node.look]}"{marked * node.visited}]')
+    for arrow in arrows:
+        label = "".join(rf"  {line}  \l" for line in arrow.lines)
+        lines.append(f'"{arrow.source}" -> "{arrow.dest}" [label="{label}"{marked * arrow.taken}]')
+    return f'digraph "{table.name}" {{\n' + "".join(f"    {line}\n" for line in lines) + "}\n"
+
+
+def _picture(table: Table[Any], path: list[Record]) -> tuple[list[Node], list[Arrow]]:
+    visited = {record.dest for record in path}
+    taken = {(record.source, record.trigger, record.guard) for record in path}
+    nodes = [Node(state.name, *_describe(state), state.name in visited) for state in table.states]
+    bundles: dict[tuple[str, str], list[Edge]] = defaultdict(list)
+    for edge in table.edges:
+        bundles[HUB if edge.row.sources == ANY_WAIT else edge.source, edge.row.dest].append(edge)
+    if any(source == HUB for source, _ in bundles):
+        nodes.append(Node(HUB, (ANY_WAIT,), "waiting", visited=False))
+    arrows = []
+    for (source, dest), edges in bundles.items():
+        was_taken = any((edge.source, edge.trigger, edge.guard) in taken for edge in edges)
+        arrows.append(Arrow(source, dest, tuple(_label(table, edges, taken)), was_taken))
+    return nodes, arrows
+
+
+def _describe(state: State) -> tuple[tuple[str, ...], str]:
+    match state:
+        case Silent():
+            return (state.name, state.phase), "silent"
+        case Waiting(exchange=exchange):
+            look = "asking" if exchange.kind == "ask" else "waiting"
+            return (state.name, f"{state.phase} · waits on {exchange.kind}"), look
+        case End():
+            look = "proceeds" if state.proceed else "holds"
+            return (state.name, f"ends {state.outcome} · {look}"), look
+
+
+def _label(table: Table[Any], edges: list[Edge], taken: set[tuple[str | None, str, str | None]]) -> Iterator[str]:
+    """Each row as `trigger [guard] / action`, numbered where the order of the guards matters."""
+    for row, group in groupby(edges, key=lambda edge: edge.row):
+        members = list(group)
+        first = members[0]
+        rivals = table.choices[first.source, first.trigger]
+        parts = ["▶"] if any((edge.source, edge.trigger, edge.guard) in taken for edge in members) else []
+        if len(rivals) > 1:
+            parts.append(f"({rivals.index(first) + 1})")
+        if first.trigger != THEN:
+            parts.append(", ".join(each(row.triggers)))
+        if first.guard or len(rivals) > 1:
+            parts.append(f"[{first.guard or 'else'}]")
+        if parts:
+            yield " ".join(parts)
+        if row.action:
+            yield f"/ {row.action.__name__}"

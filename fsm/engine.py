@@ -1,0 +1,160 @@
+"""The pure core: a run and an input give the next run, and the records of how it got there."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Generic
+
+from pydantic import TypeAdapter
+
+from epistemics.fsm import limits
+from epistemics.fsm.log import FAULT, FORMAT, REFUSE, RESUME, START, Input, Problem, Record, TaskChange
+from epistemics.fsm.machine import Machine
+from epistemics.fsm.memory import Memory
+from epistemics.fsm.model import Model
+from epistemics.fsm.run import C, Run, Scope
+from epistemics.fsm.step import Answer, Request, Step
+from epistemics.fsm.table import THEN, End, Exchange, Silent, Table, Waiting
+
+Move = tuple[Run[C], list[Record]]
+
+
+class Engine(Generic[C]):
+    def __init__(self, table: Table[C]) -> None:
+        self.table = table
+        self._machine = Machine(table)
+
+    @cached_property
+    def codec(self) -> TypeAdapter[Run[C]]:
+        generic: Any = Run
+        return TypeAdapter(generic[self.table.case])
+
+    def case(self, scope: Scope, subject: Model) -> C:
+        make: Callable[..., C] = self.table.case
+        return make(scope=scope, subject=subject)
+
+    def start(self, given: Input, at: datetime) -> Move[C]:
+        assert given.scope is not None
+        case = self.case(given.scope, self.table.subject.parse(given.body, "the start of a run"))
+        run = Run(case=replace(case, memory=Memory(given.recalled)), state=self.table.states[0].name, since=at, seq=1)
+        return self._settle(run, [self._record(run, None, START, given, at)], at)
+
+    def advance(self, run: Run[C], trigger: str, given: Input, at: datetime) -> Move[C]:
+        """Take one input, then every silent transition, up to the next request or the end."""
+        if trigger in (FAULT, REFUSE, RESUME):
+            return self._remark(run, trigger, given, at)
+        replies = {**run.replies, given.request: given.digest} if given.request and given.digest else run.replies
+        run = replace(run, case=replace(run.case, memory=Memory(given.recalled)), replies=replies, fault=None)
+        run, record = self._move(run, trigger, given, at)
+        return self._settle(run, [record], at)
+
+    def waiting(self, run: Run[C]) -> Waiting | None:
+        state = self.table.state[run.state]
+        return state if isinstance(state, Waiting) else None
+
+    def request(self, run: Run[C], exchange: Exchange[C]) -> Request:
+        scope = run.case.scope
+        address = {"id": run.request, "run": scope.run, "protocol": self.table.name, "cwd": scope.cwd}
+        return exchange.request(run.case).model_copy(update=address)
+
+    def step(self, run: Run[C]) -> Step:
+        state, tasks = self.table.state[run.state], run.case.tasks
+        return Step(
+            run=run.case.scope.run,
+            protocol=self.table.name,
+            session=run.case.scope.session,
+            state=run.state,
+            proceed=isinstance(state, End) and state.proceed,
+            outcome=state.outcome if isinstance(state, End) else None,
+            request=self.request(run, state.exchange) if isinstance(state, Waiting) else None,
+            error=run.fault,
+            progress=sum(task.status == "completed" for task in tasks) / len(tasks) if tasks else 1.0,
+            **self.table.view(run.case, state),
+        )
+
+    def _settle(self, run: Run[C], records: list[Record], at: datetime) -> Move[C]:
+        while isinstance(self.table.state[run.state], Silent):
+            run, record = self._move(run, THEN, None, at)
+            records.append(record)
+        return self._open_request(replace(run, case=replace(run.case, memory=Memory())), at), records
+
+    def _move(self, run: Run[C], trigger: str, given: Input | None, at: datetime) -> tuple[Run[C], Record]:
+        edge, guards = self._machine.fire(run.state, trigger, run.case)
+        case = run.case
+        if edge.row.action and given:
+            case = edge.row.action(case, self.table.inputs.get(trigger, Answer).parse(given.body, "the input"))
+        elif edge.row.action:
+            case = edge.row.action(case)
+        moved = replace(run, case=case, state=edge.row.dest, seq=run.seq + 1)
+        return moved, self._record(moved, run, trigger, given, at, guards)
+
+    def _remark(self, run: Run[C], trigger: str, given: Input, at: datetime) -> Move[C]:
+        """Put on record something that happened to a run without moving it."""
+        noted = replace(run, seq=run.seq + 1)
+        if trigger == FAULT:
+            noted = replace(noted, fault=Problem.parse(given.body, "a fault").message)
+        elif trigger == RESUME:
+            noted = replace(noted, fault=None)
+        return noted, [self._record(noted, run, trigger, given, at)]
+
+    def _open_request(self, run: Run[C], at: datetime) -> Run[C]:
+        waiting = self.waiting(run)
+        if waiting is None:
+            return replace(run, request=None, about=None)
+        exchange = waiting.exchange
+        about = exchange.about(run.case) if exchange.about else None
+        if about is not None and about == run.about:
+            return run  # The same question is still open, so an answer that is on its way still counts.
+        asks = exchange.kind == "ask"
+        endless = asks and run.questions > 0 and run.questions % limits.QUESTIONS == 0
+        return replace(
+            run,
+            request=f"{exchange.kind}-{run.requests + 1}",
+            about=about,
+            since=at,
+            requests=run.requests + 1,
+            questions=run.questions + asks,
+            fault=f"{run.questions} questions were asked with no end" if endless else None,
+        )
+
+    def _record(
+        self,
+        run: Run[C],
+        before: Run[C] | None,
+        trigger: str,
+        given: Input | None,
+        at: datetime,
+        guards: dict[str, bool] | None = None,
+    ) -> Record:
+        case = run.case
+        return Record(
+            format=FORMAT,
+            run=case.scope.run,
+            protocol=self.table.name,
+            seq=run.seq,
+            at=at,
+            source=before.state if before else None,
+            trigger=trigger,
+            guards=guards or {},
+            dest=run.state,
+            input=given,
+            tasks=_task_changes(before.case, case) if before else (),
+            memory=case.memory.changes[len(before.case.memory.changes) :] if before else (),
+        )
+
+
+def _task_changes(before: C, after: C) -> tuple[TaskChange, ...]:
+    if before.tasks is after.tasks:
+        return ()
+    known = {task.id: task for task in before.tasks}
+    return tuple(
+        TaskChange(
+            id=task.id,
+            status=task.status,
+            resolution=task.resolution,
+            subject=None if old and old.subject == task.subject else task.subject,
+        )
+        for task in after.tasks
+        if (old := known.get(task.id)) is None or (old.status, old.resolution) != (task.status, task.resolution)
+    )

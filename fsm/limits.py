@@ -1,0 +1,9 @@
+"""The most that the core accepts. Past a limit it refuses at once."""
+
+from datetime import timedelta
+
+TEXT = 1_000_000  # characters in an action, a plan, a result, a context or any one field of a reply
+FINDINGS = 1_000  # entries in one list of a reply
+NESTING = 16  # levels of JSON in a reply
+QUESTIONS = 50  # asked before a run stops with an error, and again after each resumption
+WAIT = timedelta(days=30)  # on one request, before the run expires

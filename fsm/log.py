@@ -1,0 +1,91 @@
+"""The log is the truth: one record for each transition, with the input that caused it."""
+
+import json
+import logging
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from epistemics.fsm.evidence import Rejection
+from epistemics.fsm.memory import Change, Note
+from epistemics.fsm.model import Model
+from epistemics.fsm.run import Scope
+from epistemics.fsm.step import Status
+
+FORMAT = 1
+
+# The engine's own triggers. They are in no table, and the last three leave the state as it is.
+START = "start"
+FAULT = "fault"
+REFUSE = "refuse"
+RESUME = "resume"
+
+
+class Problem(Model):
+    """The input of `FAULT` and `REFUSE`."""
+
+    message: str
+
+
+class Input(Model):
+    """All that a machine learns from outside in one move."""
+
+    by: str
+    channel: str | None = None
+    body: Any = None  # a model while live, plain JSON once read back
+    scope: Scope | None = None  # with `START`
+    request: str | None = None  # the request that it replies to
+    digest: str | None = None  # of the reply as it was sent
+    recalled: tuple[Note, ...] = ()
+    rejected: tuple[Rejection, ...] = ()
+
+
+class TaskChange(Model):
+    id: str
+    status: Status
+    resolution: str | None = None
+    subject: str | None = None  # when the task is new or reworded
+
+
+class Record(Model):
+    format: int
+    run: str
+    protocol: str
+    seq: int
+    at: datetime
+    source: str | None
+    trigger: str
+    guards: dict[str, bool]
+    dest: str
+    input: Input | None
+    tasks: tuple[TaskChange, ...]
+    memory: tuple[Change, ...]
+
+    @property
+    def guard(self) -> str | None:
+        """The guard that held, which with the source and the trigger names the edge."""
+        return next((name for name, held in self.guards.items() if held), None)
+
+    def line(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)
+
+
+def announce(lines: Sequence[str]) -> None:
+    """Send committed records to the standard `epistemics` logger, which is silent until the host enables INFO."""
+    if logging.getLogger("epistemics").isEnabledFor(logging.INFO):
+        for line in lines:
+            _logger().info("transition", **json.loads(line))
+
+
+@cache
+def _logger() -> Any:
+    import structlog
+
+    # Everything is explicit, because structlog's global configuration is the host's, and by default prints to stdout.
+    return structlog.wrap_logger(
+        logging.getLogger("epistemics"),
+        processors=[structlog.processors.JSONRenderer()],
+        wrapper_class=structlog.stdlib.BoundLogger,
+        context_class=dict,
+    )

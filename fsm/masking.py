@@ -1,0 +1,69 @@
+"""Secrets are masked once, on the way in, so that nothing further in can leak them."""
+
+import re
+from collections.abc import Mapping
+
+from epistemics.fsm import limits
+from epistemics.fsm.errors import BadInput
+
+# A plain word, so that a masked command still parses as it did.
+MASK = "REDACTED"
+
+_NAME = r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|secret|signing)[_-]?key)"
+_BARE = r"""(?!(?:none|null|true|false)\b)[^\s'"`$;&|<>(){}\[\],\\]++(?![(\[])"""
+# A quoted value has no space or no shell operator, so that masking it cannot hide a command.
+_QUOTED = r"""(?<=')(?:[^\s']++|[^\n';&|]++)(?=')|(?<=")(?!\$)(?:(?:[^\s"`$]|\$(?!\())++|[^\n"`$;&|]++)(?=")"""
+_VALUE = rf"""['"]?(?P<secret>{_QUOTED}|(?<!['"]){_BARE})"""
+
+_SECRETS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*+(?P<secret>(?:[-+]?[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++[\w+/=]*+)",
+        r"\b(?P<secret>(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|[sr]k_(?:live|test)_|sk-|AIza)"
+        r"(?=[\w-]{0,60}[A-Z\d])[\w-]{20,}+)",
+        r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b",
+        r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)",
+        r"""://[^\s/:@'"]{0,200}+:(?!\$)(?P<secret>[^\s/'"`]{1,200})@""",
+        r"(?i)\b(?:authorization:\s{0,5}(?:basic|token|bearer)|bearer(?= [\w.~+/=-]{16})) (?P<secret>[\w.~+/=-]++)",
+        rf"(?i){_NAME}={_VALUE}",
+        rf"(?i)--[\w-]{{0,30}}{_NAME} (?!-){_VALUE}",
+        rf"""(?i){_NAME}['"]? {{0,20}}[:=] {{0,20}}(?=['"]|[^\s\d]{{0,60}}\d){_VALUE}""",
+        rf"\b(?:mysql|mysqldump|mariadb)\b[^\n;&|]{{0,200}}? -p{_VALUE}",
+        rf"\bcurl\b[^\n;&|]{{0,200}}? (?:-u|--user) ['\"]?[^\s:]{{1,100}}:(?P<secret>{_BARE})",
+        rf"(?i)\b(?:password (?=')|identified by (?=')|password is (?=[^\s\d]{{0,60}}\d)){_VALUE}",
+    )
+)
+_UNENCODABLE = re.compile("[\ud800-\udfff]")
+
+
+def mask(text: str) -> str:
+    """Return the text with its secrets replaced, and with nothing that UTF-8 cannot hold."""
+    text = _UNENCODABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+    for pattern in _SECRETS:
+        text = pattern.sub(_hide, text)
+    return text
+
+
+def take_text(text: str, name: str) -> str:
+    """Mask a caller's text, or refuse it for its size."""
+    if len(text) > limits.TEXT:
+        raise BadInput(f"{name} has {len(text):,} characters and the limit is {limits.TEXT:,}; pass a part of it")
+    return mask(text)
+
+
+def take_json(value: object, depth: int = 0) -> object:
+    """Mask every string in a reply, or refuse it for its size."""
+    if isinstance(value, str):
+        return take_text(value, "a field of the reply")
+    if not isinstance(value, Mapping | list | tuple):
+        return value
+    if depth >= limits.NESTING or len(value) > limits.FINDINGS:
+        raise BadInput(f"a reply may nest {limits.NESTING} deep and list {limits.FINDINGS:,} entries; send less")
+    if isinstance(value, Mapping):
+        return {mask(str(key)): take_json(item, depth + 1) for key, item in value.items()}
+    return [take_json(item, depth + 1) for item in value]
+
+
+def _hide(match: re.Match[str]) -> str:
+    start, end = match.span("secret")
+    return match.string[match.start() : start] + MASK + match.string[end : match.end()]

@@ -1,0 +1,55 @@
+"""What outlives a run. Notes reach a machine as part of an input, and changes leave it as part of a record."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Note:
+    """One remembered value. A topic is recalled whole, and holds one note for each key."""
+
+    topic: str
+    key: str = ""
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    """`keep` writes a note and `forget` removes it. `claim` removes exactly this note, or fails the whole commit."""
+
+    verb: Literal["keep", "forget", "claim"]
+    note: Note
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A run's view of the memory while it handles one input."""
+
+    recalled: tuple[Note, ...] = ()
+    changes: tuple[Change, ...] = ()
+
+    def about(self, topic: str) -> tuple[Note, ...]:
+        return tuple(note for note in self.recalled if note.topic == topic)
+
+    def keep(self, *notes: Note) -> "Memory":
+        return self._with("keep", notes)
+
+    def forget(self, *notes: Note) -> "Memory":
+        return self._with("forget", notes)
+
+    def claim(self, *notes: Note) -> "Memory":
+        return self._with("claim", notes)
+
+    def _with(self, verb: Literal["keep", "forget", "claim"], notes: tuple[Note, ...]) -> "Memory":
+        return Memory(self.recalled, self.changes + tuple(Change(verb, note) for note in notes))
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for some JSON values."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def topic(kind: str, *owner: object) -> str:
+    return f"{kind}:{digest(*owner)}"

@@ -1,0 +1,98 @@
+"""What the engine needs from the world. An adapter has these methods; there is nothing to inherit.
+
+Under the async driver, the methods of an evaluator, a channel or an editor may be `async`.
+"""
+
+from collections.abc import Awaitable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from epistemics.fsm.memory import Change, Note
+
+if TYPE_CHECKING:
+    from epistemics.fsm.step import AdaptRequest, Answer, AssessRequest, Question, ScanRequest
+
+Reply = Mapping[str, object]
+
+
+class Evaluator(Protocol):
+    """Finds and sorts. A run remembers it by `name`. An exception is a fault, never "nothing found"."""
+
+    @property
+    def name(self) -> str: ...
+
+    def scan(self, request: "ScanRequest", /) -> Reply | Awaitable[Reply]: ...
+
+    def assess(self, request: "AssessRequest", /) -> Reply | Awaitable[Reply]: ...
+
+
+class Channel(Protocol):
+    """Puts a question to a person. None leaves the question open."""
+
+    def ask(self, question: "Question", /) -> "Answer | Awaitable[Answer | None] | None": ...
+
+
+class Editor(Protocol):
+    """Adapts a result. None leaves the work to the caller, and an exception is a failed adaptation."""
+
+    def adapt(self, request: "AdaptRequest", /) -> Reply | Awaitable[Reply | None] | None: ...
+
+
+class Workspace(Protocol):
+    """A run's working directory, read when a reply comes in. All its text is masked."""
+
+    def quotable(self, name: str) -> str | None:
+        """The text of a file inside the directory, or None."""
+
+    def read(self, path: str) -> str:
+        """The text of a file that the caller named. Raises `BadInput`."""
+
+    def changed(self, base: str) -> Mapping[str, str]:
+        """Each file that differs from the commit `base`, with a stamp that changes when the file does."""
+
+    def diff(self, base: str, files: Sequence[str]) -> str: ...
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A run as a store holds it. `body` is opaque JSON with the run's tasks; the rest is for finding it."""
+
+    id: str
+    version: int  # the length of its log
+    protocol: str
+    session: str
+    waiting: bool
+    key: str | None  # at most one waiting run has a given key
+    body: str
+
+
+class Store(Protocol):
+    """Runs with their tasks and logs, and the memory of sessions. Any thread may call it.
+
+    `epistemics.testing.StoreContract` tests all that is promised here.
+    """
+
+    def commit(self, run: Snapshot, records: Sequence[str], changes: Sequence[Change]) -> None:
+        """Save the run, extend its log and apply the changes in order: all of it, or nothing.
+
+        Raises `Conflict` if the stored version is not `run.version - len(records)` (0 for a new run), if another
+        waiting run has the same key, or if a claimed note is not there.
+        """
+
+    def load(self, run: str) -> Snapshot | None: ...
+
+    def waiting(self, key: str) -> Snapshot | None:
+        """The waiting run with this key."""
+
+    def runs(self, *, session: str | None, waiting: bool, limit: int) -> Sequence[Snapshot]:
+        """The newest first; with `waiting`, only those that wait."""
+
+    def log(self, run: str) -> Sequence[str]: ...
+
+    def recall(self, topics: Sequence[str]) -> Sequence[Note]:
+        """Every note on these topics, in any order."""
+
+    def secret(self) -> bytes:
+        """At least 16 random bytes, the same for the life of the store: the key of our hashes."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,83 @@
+"""A run is a value. `Run` is the engine's part of it, and a protocol's part extends `Case`."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, Generic, Self, TypeVar
+
+from epistemics.fsm.memory import Memory, Note
+from epistemics.fsm.step import Status
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Whose run this is, and where. `evaluators` names who serves its scans, in whichever process resumes it."""
+
+    run: str
+    session: str
+    cwd: str
+    evaluators: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tracked:
+    """What the engine needs to know of a protocol's task."""
+
+    id: str
+    status: Status = "pending"
+    resolution: str | None = None
+
+    @property
+    def subject(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("pending", "in_progress")
+
+
+T = TypeVar("T", bound=Tracked)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case(Generic[T]):
+    """Everything that a protocol's guards may read, and its actions replace."""
+
+    scope: Scope
+    tasks: tuple[T, ...] = ()
+    memory: Memory = field(default_factory=Memory)
+    permit: Note | None = None  # when set, only the caller that claims this note may act on `proceed`
+
+    @property
+    def open_tasks(self) -> tuple[T, ...]:
+        return tuple(task for task in self.tasks if task.is_open)
+
+    @property
+    def surfaced(self) -> T | None:
+        return next((task for task in self.tasks if task.status == "in_progress"), None)
+
+    @property
+    def current(self) -> T:
+        """The task in front of the user, for the states that always have one."""
+        assert self.surfaced is not None
+        return self.surfaced
+
+    def with_tasks(self, *changed: T) -> Self:
+        by_id = {task.id: task for task in changed}
+        return replace(self, tasks=tuple(by_id.get(task.id, task) for task in self.tasks))
+
+
+C = TypeVar("C", bound=Case[Any])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Generic[C]):
+    case: C
+    state: str
+    seq: int = 0  # the number of its last record, and so its version
+    since: datetime  # when the open request was made
+    request: str | None = None
+    about: str | None = None  # what the open request is about: it keeps its id while this stays the same
+    requests: int = 0
+    questions: int = 0
+    replies: dict[str, str] = field(default_factory=dict)  # a digest for each request, to know a reply sent twice
+    fault: str | None = None

@@ -1,0 +1,146 @@
+"""What a caller sees of a run: the step, and the one request that it waits on."""
+
+from typing import Annotated, Any, Literal, TypedDict
+
+from pydantic import Field
+
+from epistemics.fsm.evidence import Evidence
+from epistemics.fsm.model import Model
+
+Status = Literal["pending", "in_progress", "completed", "deferred"]
+Intensity = Literal["light", "medium", "heavy"]
+
+
+class Task(Model):
+    """One finding, from its registration to its end."""
+
+    id: str
+    subject: str
+    status: Status
+    evidence: tuple[Evidence, ...] = ()
+    resolution: str | None = None
+    blocked_by: tuple[str, ...] = ()
+    key: str | None = None
+    dimension: str | None = None
+    severity: str | None = None
+    origin: str | None = None
+
+
+class TraceEntry(Model):
+    """What became of one task: its answer, who gave it, and what changed."""
+
+    task: str
+    subject: str
+    answer: str
+    text: str | None = None
+    change: str | None = None
+    by: str | None = None
+    channel: str | None = None
+
+
+class Option(Model):
+    id: str
+    label: str
+    effect: str
+    follow_up: str | None = None  # how to ask for the text that goes with this option
+    needs_text: bool = False
+
+
+class _Request(Model):
+    id: str = ""  # the engine fills these in
+    run: str = ""
+    protocol: str = ""
+    cwd: str = ""
+
+
+class Question(_Request):
+    """For the user: show `context`, then `question`, then `options`. Text alone is an answer too."""
+
+    kind: Literal["ask"] = "ask"
+    task: str | None = None
+    context: str
+    question: str
+    options: tuple[Option, ...]
+    shortcuts: tuple[Option, ...] = ()  # answers to the whole run rather than to this question
+    default: str | None = None
+    intensity: Intensity = "medium"
+
+
+class _Reading(_Request):
+    """A request to read something. Evidence quotes `sources`, or a file inside `cwd`."""
+
+    form: Literal["command", "plan", "text", "file", "change"]
+    sources: dict[str, str]
+    files: tuple[str, ...] = ()  # where a result lives, when it is not plain text
+    base: str | None = None  # the commit that a change is measured from
+
+
+class ScanRequest(_Reading):
+    """For the evaluator: find what is worth asking. `tasks` is what the run has found so far."""
+
+    kind: Literal["scan"] = "scan"
+    focus: tuple[str, ...] = ()
+    tasks: tuple[Task, ...] = ()
+
+
+class AssessRequest(_Reading):
+    """For the evaluator: sort what is open, and propose directions."""
+
+    kind: Literal["assess"] = "assess"
+    mismatches: tuple[dict[str, Any], ...]
+
+
+class AdaptRequest(_Reading):
+    """For the editor: change the result. With no `direction`, the user left the way to the editor."""
+
+    kind: Literal["adapt"] = "adapt"
+    task: Task
+    direction: str | None
+
+
+Request = ScanRequest | AssessRequest | Question | AdaptRequest
+
+
+class Answer(Model):
+    """A person's reply to a question: an option, their own words, or both."""
+
+    option: str | None = None
+    text: str | None = None
+    by: str = "user"
+    channel: str = "api"
+
+
+class View(TypedDict, total=False):
+    """The fields of a step that a protocol fills in."""
+
+    summary: str
+    stakes: str | None
+    tasks: tuple[Task, ...]
+    trace: tuple[TraceEntry, ...]
+    clarifications: tuple[str, ...]
+    result: str | None
+
+
+class Step(Model):
+    """Where a run stands. It has a `request` or an `outcome`, never both. Act only when `proceed` is true."""
+
+    run: str
+    protocol: str
+    session: str
+    state: str
+    proceed: bool
+    outcome: str | None
+    request: Annotated[Request, Field(discriminator="kind")] | None
+    error: str | None = None
+    summary: str = ""
+    stakes: str | None = None
+    progress: float = 1.0
+    tasks: tuple[Task, ...] = ()
+    trace: tuple[TraceEntry, ...] = ()
+    clarifications: tuple[str, ...] = ()
+    result: str | None = None
+
+    @property
+    def question(self) -> Question | None:
+        """The open request, if it is one for the user."""
+        return self.request if isinstance(self.request, Question) else None

@@ -1,0 +1,177 @@
+"""What a protocol is: states, and one table of rows that holds all that can move it.
+
+A state is silent, waiting or an end. A waiting state has one request open, and leaves on the trigger of a reply.
+A silent state leaves at once, on `THEN`. Among the rows for a state and a trigger, the first whose guard holds wins.
+Guards and actions are pure, which is why a log of inputs is enough to replay a run.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from epistemics.fsm.evidence import Rejection
+from epistemics.fsm.model import Model
+from epistemics.fsm.ports import Workspace
+from epistemics.fsm.run import C
+from epistemics.fsm.step import Request, View
+
+THEN = "then"
+EXIT = "exit"  # every waiting state has a row for these two, so that nobody is ever stuck
+EXPIRE = "expire"
+ANY_WAIT = "any waiting state"
+
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Offer(Generic[R]):
+    """A well-formed reply, not yet admitted. `observed` marks our own checks, which cite what they saw."""
+
+    reply: R
+    observed: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What may enter the machine. With a `refusal` nothing does, and the request stays open."""
+
+    trigger: str
+    input: Model
+    rejected: tuple[Rejection, ...] = ()
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class Exchange(Generic[C]):
+    """One kind of request, and how the replies to it (several, when evaluators are pooled) are let in."""
+
+    kind: Literal["scan", "assess", "ask", "adapt"]
+    request: Callable[[C], Request]
+    reply: type[Model]
+    admit: Callable[[C, Sequence[Offer[Any]], Workspace], Verdict]
+    about: Callable[[C], str] | None = None
+
+
+@dataclass(frozen=True)
+class Silent:
+    name: str
+    phase: str
+
+
+@dataclass(frozen=True)
+class Waiting:
+    name: str
+    phase: str
+    exchange: Exchange[Any]
+    recheck: Exchange[Any] | None = None  # how to look again, when the same thing is started while this waits
+
+
+@dataclass(frozen=True)
+class End:
+    name: str
+    outcome: str
+    proceed: bool
+
+
+State = Silent | Waiting | End
+
+
+class Row(NamedTuple):
+    """A guard takes the case. An action takes the case, and the input too unless the trigger is `THEN`."""
+
+    sources: str | tuple[str, ...]
+    triggers: str | tuple[str, ...]
+    guard: Callable[[Any], bool] | None
+    action: Callable[..., Any] | None
+    dest: str
+
+
+class Edge(NamedTuple):
+    """A row, for one of its sources and one of its triggers."""
+
+    source: str
+    trigger: str
+    row: Row
+
+    @property
+    def guard(self) -> str | None:
+        return self.row.guard.__name__ if self.row.guard else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Generic[C]):
+    """Raises `ValueError` when the rows and the states do not make a sound machine. The first state is the start."""
+
+    name: str
+    states: tuple[State, ...]
+    rows: tuple[Row, ...]
+    case: type[C]  # built from `scope` and `subject`
+    subject: type[Model]
+    inputs: Mapping[str, type[Model]]  # by trigger; any other trigger carries an `Answer`
+    view: Callable[[C, State], View]
+    topics: Callable[[C, Model], Iterable[str]] = lambda case, given: ()  # what to recall along with an input
+    key: Callable[[C], str | None] = lambda case: None  # runs with one key are one run, while it waits
+
+    def __post_init__(self) -> None:
+        if problem := next(self._problems(), None):
+            raise ValueError(f"{self.name}: {problem}")
+
+    @cached_property
+    def state(self) -> Mapping[str, State]:
+        return {state.name: state for state in self.states}
+
+    @cached_property
+    def edges(self) -> tuple[Edge, ...]:
+        waits = tuple(state.name for state in self.states if isinstance(state, Waiting))
+        return tuple(
+            Edge(source, trigger, row)
+            for row in self.rows
+            for source in (waits if row.sources == ANY_WAIT else each(row.sources))
+            for trigger in each(row.triggers)
+        )
+
+    @cached_property
+    def choices(self) -> Mapping[tuple[str, str], Sequence[Edge]]:
+        """The edges for each state and trigger, in the order that they are tried."""
+        groups = defaultdict(list)
+        for edge in self.edges:
+            groups[edge.source, edge.trigger].append(edge)
+        return dict(groups)
+
+    def _problems(self) -> Iterator[str]:
+        if len(self.state) < len(self.states):
+            yield "two states have one name; rename one"
+        for edge in self.edges:
+            for name in {edge.source, edge.row.dest} - self.state.keys():
+                yield f"a row names the unknown state {name!r}; declare it"
+            source = self.state[edge.source]
+            if isinstance(source, End):
+                yield f"{edge.source!r} is an end; remove its rows"
+            if isinstance(source, Silent) != (edge.trigger == THEN):
+                yield f"{edge.source!r} cannot take {edge.trigger!r}; silent states, and only they, take THEN"
+            if edge.guard == "<lambda>":
+                yield f"a guard of {edge.source!r} is a lambda; name it, for the log and the diagram"
+        for (name, trigger), edges in self.choices.items():
+            if not all(edge.guard for edge in edges[:-1]):
+                yield f"{name!r} has a row for {trigger!r} after the unguarded one; move it up"
+            if trigger in (THEN, EXIT, EXPIRE) and edges[-1].guard:
+                yield f"every guard of {name!r} on {trigger!r} may fail; end with an unguarded row"
+        reachable = self._reachable()
+        for state in self.states:
+            for trigger in {Silent: [THEN], Waiting: [EXIT, EXPIRE], End: []}[type(state)]:
+                if (state.name, trigger) not in self.choices:
+                    yield f"{state.name!r} has no row for {trigger!r}; add one"
+            if state.name not in reachable:
+                yield f"nothing leads to {state.name!r}; add a row or remove the state"
+
+    def _reachable(self) -> set[str]:
+        reached = {self.states[0].name}
+        while new := {edge.row.dest for edge in self.edges if edge.source in reached} - reached:
+            reached |= new
+        return reached
+
+
+def each(names: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names
