@@ -1,0 +1,15 @@
+"""Numbers and lists in a sentence."""
+
+from collections.abc import Sequence
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith(("sh", "ch")) else "s")
+
+
+def listing(names: Sequence[str], total: int | None = None, noun: str = "other") -> str:
+    """`a, b and c`; or, when there are `total` in all, `a, b and 7 more files`."""
+    items = list(names)
+    if total is not None and total > len(items):
+        items.append(count(total - len(items), f"more {noun}"))
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

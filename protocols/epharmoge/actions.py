@@ -1,0 +1,87 @@
+"""What each transition of Epharmoge does to the review, in the order of its table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from epistemics.fsm.step import Answer
+from epistemics.protocols.epharmoge import dimensions, rules, session
+from epistemics.protocols.epharmoge.types import Adaptation, Adapted, FitMap, Mismatch, MismatchTask, Review, Scan
+from epistemics.protocols.session import answers_topic
+
+
+def recall(review: Review) -> Review:
+    return replace(
+        review,
+        recurring=dimensions.recurring(review.memory.about(dimensions.project_topic(review.subject.project))),
+        earlier_answers=tuple(note.value for note in review.memory.about(answers_topic(review.scope))),
+    )
+
+
+def register_all(review: Review, scan: Scan) -> Review:
+    """Track every mismatch that is new. A pending one closes only on evidence, never for being left out."""
+    reported = {mismatch.identity: rules.graded(mismatch) for mismatch in scan.mismatches}
+    gone = {item.task: "; ".join(evidence.quote for evidence in item.evidence) for item in scan.resolved}
+    pending = []
+    for task in review.open_tasks:
+        if again := reported.pop(task.mismatch.identity, None):
+            pending.append(replace(task, mismatch=rules.graver(again, task.mismatch)))
+        elif task.id in gone:
+            pending.append(replace(task, status="completed", resolution="resolved", change=gone[task.id]))
+    new = [mismatch for mismatch in reported.values() if not session.was_dismissed(review, mismatch)]
+    tasks = (_task(review, f"m{number}", mismatch) for number, mismatch in enumerate(new, len(review.tasks) + 1))
+    return replace(
+        review,
+        tasks=(*review.with_tasks(*pending).tasks, *tasks),
+        immune=len(reported) - len(new),
+        unchecked=scan.unchecked,
+        just_adapted=None,
+        memory=review.memory.keep(*dimensions.sightings(review, new)),
+    )
+
+
+def keep_fit_map(review: Review, fit_map: FitMap) -> Review:
+    return replace(review, fit_map=fit_map)
+
+
+def focus(review: Review, answer: Answer) -> Review:
+    return replace(review, reopened=answer.text)
+
+
+def surface_next(review: Review) -> Review:
+    return review.with_tasks(replace(rules.select_next(review), status="in_progress"))
+
+
+def direct(review: Review, answer: Answer) -> Review:
+    return review.with_tasks(replace(review.current, answer=answer, failure=None))
+
+
+def dismiss(review: Review, answer: Answer) -> Review:
+    return _dismiss(review, [review.current], answer)
+
+
+def dismiss_all(review: Review, answer: Answer) -> Review:
+    return _dismiss(review, review.open_tasks, answer)
+
+
+def complete(review: Review, adapted: Adapted) -> Review:
+    task = review.current
+    assert task.answer is not None
+    done = replace(task, status="completed", resolution=task.answer.option, change=adapted.summary)
+    return replace(review.with_tasks(done), adapted=adapted.result, just_adapted=task.id)
+
+
+def note_failure(review: Review, adaptation: Adaptation) -> Review:
+    return review.with_tasks(replace(review.current, answer=None, failure=adaptation.error))
+
+
+def _task(review: Review, id: str, mismatch: Mismatch) -> MismatchTask:
+    parent = rules.parent(review, mismatch)
+    if parent is None:
+        return MismatchTask(id=id, mismatch=mismatch)
+    return MismatchTask(id=id, mismatch=mismatch, origin=f"emerged:{parent.mismatch.aspect}", depth=parent.depth + 1)
+
+
+def _dismiss(review: Review, tasks: Sequence[MismatchTask], answer: Answer) -> Review:
+    closed = (replace(task, status="completed", resolution="dismiss", answer=answer) for task in tasks)
+    notes = (session.dismissal(review, task.mismatch) for task in tasks)
+    return replace(review.with_tasks(*closed), memory=review.memory.keep(*notes))

@@ -1,0 +1,34 @@
+"""Every branch that Epharmoge can take, in the order of its table."""
+
+from epistemics.protocols.epharmoge import rules
+from epistemics.protocols.epharmoge.types import Review
+from epistemics.protocols.prose import says
+
+
+def automatic_is_off(review: Review) -> bool:
+    return review.subject.auto and not review.subject.auto_allowed
+
+
+def on_skip_list(review: Review) -> bool:
+    """The work was specified exactly, approved, mechanical or read-only."""
+    subject = review.subject
+    noted = subject.skip not in (None, "context-gathered")
+    return subject.auto and (noted or not subject.result.text.strip() or says(subject.said, rules.APPROVAL))
+
+
+def context_is_fresh(review: Review) -> bool:
+    """The host has just gathered context for this scope, so a check now would only repeat that."""
+    return review.subject.auto and review.subject.skip == "context-gathered"
+
+
+def nothing_to_show(review: Review) -> bool:
+    """No mismatch, and nobody to tell: the run is automatic, or the user has had their one more look."""
+    return not review.tasks and (review.subject.auto or review.reopened is not None)
+
+
+def mismatches_open(review: Review) -> bool:
+    return bool(review.open_tasks)
+
+
+def critical_open(review: Review) -> bool:
+    return any(task.mismatch.severity == "critical" for task in review.open_tasks)

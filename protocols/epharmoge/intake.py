@@ -1,0 +1,121 @@
+"""What Epharmoge lets in: mismatches with evidence from both sides, fit maps about known mismatches, and answers."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from epistemics.fsm.errors import BadInput
+from epistemics.fsm.evidence import Evidence, Rejection, Sources
+from epistemics.fsm.ports import Workspace
+from epistemics.fsm.step import Answer
+from epistemics.fsm.table import Offer, Verdict
+from epistemics.protocols.admission import choose, sift
+from epistemics.protocols.epharmoge import result, rules, wording
+from epistemics.protocols.epharmoge.types import (
+    Adaptation,
+    Adapted,
+    Condition,
+    Direction,
+    FitMap,
+    Mismatch,
+    OpenQuestion,
+    Review,
+    Scan,
+)
+
+Entry = TypeVar("Entry", str, Condition, OpenQuestion, Direction)
+
+
+def admit_scan(review: Review, offers: Sequence[Offer[Scan]], workspace: Workspace) -> Verdict:
+    sources = Sources(wording.sources(review), workspace.quotable)
+    result_side = {"result", *review.result.files}
+
+    def from_result(evidence: Sequence[Evidence]) -> str | None:
+        stray = next((item.source for item in evidence if item.source not in result_side), None)
+        return sources.objection(evidence) if stray is None else f"{stray!r} is not part of the result"
+
+    def from_context(evidence: Sequence[Evidence]) -> str | None:
+        itself = any(item.source == "result" for item in evidence)
+        return "the result is not its own context" if itself else sources.objection(evidence)
+
+    def objection(mismatch: Mismatch) -> Rejection | None:
+        for side, reason in ("result", from_result(mismatch.in_result)), ("context", from_context(mismatch.in_context)):
+            if reason:
+                return Rejection(subject=mismatch.aspect, reason=f"{reason} (in_{side})")
+        return None
+
+    mismatches: dict[str, Mismatch] = {}
+    resolved, rejected, refusal = [], [], None
+    for offer in offers:
+        kept: Sequence[Mismatch] = offer.reply.mismatches
+        if not offer.observed:
+            kept, fallen, refused = sift(kept, objection, grave=lambda mismatch: mismatch.severity == "critical")
+            rejected += fallen
+            refusal = refusal or refused
+        for mismatch in kept:
+            mismatches[mismatch.identity] = rules.graver(mismatches.get(mismatch.identity, mismatch), mismatch)
+        for item in offer.reply.resolved:
+            if item.task not in {task.id for task in review.open_tasks}:
+                rejected.append(Rejection(subject=item.task, reason="it is not an open task"))
+            elif not offer.observed and (reason := sources.objection(item.evidence)):
+                rejected.append(Rejection(subject=item.task, reason=reason))
+            else:
+                resolved.append(item)
+    # With several evaluators, something is unchecked only if each of them says so of something.
+    unchecked = [offer.reply.unchecked for offer in offers]
+    notes = tuple(note for notes in unchecked for note in notes) if all(unchecked) else ()
+    scan = Scan(mismatches=tuple(mismatches.values()), resolved=tuple(resolved), unchecked=notes)
+    return Verdict("scanned", scan, tuple(rejected), refusal)
+
+
+def admit_fit_map(review: Review, offers: Sequence[Offer[FitMap]], _: Workspace) -> Verdict:
+    """E4. The map only sorts the mismatches that there are."""
+    known, maps = {task.id for task in review.open_tasks}, [offer.reply for offer in offers]
+    rejected: list[Rejection] = []
+
+    def aimed(*lists: Sequence[Entry]) -> tuple[Entry, ...]:
+        kept = []
+        for entry in (entry for entries in lists for entry in entries):
+            target = entry if isinstance(entry, str) else entry.target
+            if target in known:
+                kept.append(entry)
+            else:
+                rejected.append(Rejection(subject=target, reason="it is not an open mismatch"))
+        return tuple(kept)
+
+    fit_map = FitMap(
+        fits=tuple(fit for one in maps for fit in one.fits),
+        conflicts=aimed(*(one.conflicts for one in maps)),
+        depends=aimed(*(one.depends for one in maps)),
+        open=aimed(*(one.open for one in maps)),
+        options=aimed(*(one.options for one in maps)),
+    )
+    return Verdict("assessed", fit_map, tuple(rejected))
+
+
+def admit_confirmation(review: Review, offers: Sequence[Offer[Answer]], _: Workspace) -> Verdict:
+    answer = choose(offers[0].reply, ["accept", "reopen"], for_text="reopen")
+    if answer.option == "reopen" and not answer.text:
+        raise BadInput("reopen needs text that names what to look at again")
+    return Verdict(str(answer.option), answer)
+
+
+def admit_answer(review: Review, offers: Sequence[Offer[Answer]], _: Workspace) -> Verdict:
+    """E6. The user's own words are always a direction. A listed one is spelt out, so that the log has it."""
+    listed = rules.directions(review)
+    options = list(dict.fromkeys(["confirm", "adapt", *listed, "dismiss", "dismiss-all"]))
+    answer = choose(offers[0].reply, options, for_text="adapt")
+    if answer.option in listed:
+        answer = answer.model_copy(update={"option": "adapt", "text": answer.text or listed[answer.option].direction})
+    elif answer.option == "confirm" and len(listed) == 1:
+        answer = answer.model_copy(update={"text": answer.text or listed["adapt"].direction})
+    elif answer.option == "adapt" and not answer.text:
+        raise BadInput("adapt needs text that says how; or answer confirm, to leave the way to the editor")
+    return Verdict(str(answer.option), answer)
+
+
+def admit_adaptation(review: Review, offers: Sequence[Offer[Adaptation]], workspace: Workspace) -> Verdict:
+    adaptation = offers[0].reply
+    if adaptation.error is not None:
+        return Verdict("failed", Adaptation(error=adaptation.error or "no reason was given"))
+    adapted = result.after_adaptation(review.result, adaptation.result, workspace)
+    return Verdict("adapted", Adapted(summary=adaptation.summary, result=adapted))

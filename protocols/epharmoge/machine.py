@@ -1,0 +1,87 @@
+"""The Epharmoge machine. Lay the rows beside PHASE TRANSITIONS and LOOP in the specification.
+
+The numbers (E1 to E11) are those of docs/rules.md.
+"""
+
+from epistemics.fsm.step import Answer
+from epistemics.fsm.table import ANY_WAIT, EXIT, EXPIRE, THEN, End, Exchange, Row, Silent, Table, Waiting
+from epistemics.protocols.epharmoge import actions as do
+from epistemics.protocols.epharmoge import guards as when
+from epistemics.protocols.epharmoge import intake, session, wording
+from epistemics.protocols.epharmoge.types import Adaptation, Adapted, FitMap, Review, Scan, Subject
+
+SCAN = Exchange("scan", wording.scan_request, Scan, intake.admit_scan)
+ASSESS = Exchange("assess", wording.assess_request, FitMap, intake.admit_fit_map)
+CONFIRM = Exchange("ask", wording.all_fits_question, Answer, intake.admit_confirmation)
+ASK = Exchange("ask", wording.question, Answer, intake.admit_answer)
+ADAPT = Exchange("adapt", wording.adapt_request, Adaptation, intake.admit_adaptation)
+
+STATES = (
+    Silent("activating", "Activation"),
+    Waiting("scanning", "Phase 0", SCAN),
+    Silent("detected", "Phase 0"),
+    Waiting("assessing", "Phase 0", ASSESS),
+    Waiting("confirming", "Phase 0", CONFIRM),
+    Silent("selecting", "Phase 1"),
+    Waiting("asking", "Phase 1", ASK),
+    Waiting("adapting", "Phase 2", ADAPT),
+    Waiting("rescanning", "Phase 2", SCAN),
+    Silent("looping", "Loop"),
+    Waiting("reassessing", "Loop", ASSESS),
+    End("skipped", outcome="skipped", proceed=True),
+    End("clear", outcome="clear", proceed=True),
+    End("contextualized", outcome="contextualized", proceed=True),
+    End("exited", outcome="exited", proceed=True),
+    End("stopped", outcome="exited", proceed=False),
+    End("expired", outcome="exited", proceed=False),
+)
+
+CHANGE_IT = ("confirm", "adapt")
+WITH_TASKS = ("assessing", "asking", "adapting", "rescanning", "reassessing")
+
+# fmt: off
+ROWS = (
+    #   from           on             when                    do                to
+    # Activation: a direct call always runs. (E1, E10, E11)
+    Row("activating",  THEN,          when.automatic_is_off,  None,             "skipped"),
+    Row("activating",  THEN,          when.on_skip_list,      None,             "skipped"),
+    Row("activating",  THEN,          when.context_is_fresh,  None,             "skipped"),
+    Row("activating",  THEN,          None,                   do.recall,        "scanning"),
+    # Phase 0: evaluate the result against its context, and assess the fit. (E2, E3, E4)
+    Row("scanning",    "scanned",     None,                   do.register_all,  "detected"),
+    Row("detected",    THEN,          when.nothing_to_show,   None,             "clear"),
+    Row("detected",    THEN,          None,                   None,             "assessing"),
+    Row("assessing",   "assessed",    when.mismatches_open,   do.keep_fit_map,  "selecting"),
+    Row("assessing",   "assessed",    None,                   do.keep_fit_map,  "confirming"),
+    Row("confirming",  "accept",      None,                   None,             "clear"),
+    Row("confirming",  "reopen",      None,                   do.focus,         "scanning"),
+    # Phase 1: select the next mismatch, and ask. (E4, E5, E6)
+    Row("selecting",   THEN,          None,                   do.surface_next,  "asking"),
+    Row("asking",      CHANGE_IT,     None,                   do.direct,        "adapting"),
+    Row("asking",      "dismiss",     None,                   do.dismiss,       "rescanning"),
+    Row("asking",      "dismiss-all", None,                   do.dismiss_all,   "contextualized"),
+    # Phase 2: adapt, scan again, and register what emerged. (E7, E8)
+    Row("adapting",    "adapted",     None,                   do.complete,      "rescanning"),
+    Row("adapting",    "failed",      None,                   do.note_failure,  "asking"),
+    Row("rescanning",  "scanned",     None,                   do.register_all,  "looping"),
+    # Loop: assess what is pending and go back to Phase 1, until every task is completed. (E8, E9)
+    Row("looping",     THEN,          when.mismatches_open,   None,             "reassessing"),
+    Row("looping",     THEN,          None,                   None,             "contextualized"),
+    Row("reassessing", "assessed",    None,                   do.keep_fit_map,  "selecting"),
+    # Esc ends the loop, and is no answer. (E9)
+    Row(WITH_TASKS,    EXIT,          when.critical_open,     None,             "stopped"),
+    Row(ANY_WAIT,      EXIT,          None,                   None,             "exited"),
+    Row(ANY_WAIT,      EXPIRE,        None,                   None,             "expired"),
+)
+# fmt: on
+
+EPHARMOGE = Table(
+    name="epharmoge",
+    states=STATES,
+    rows=ROWS,
+    case=Review,
+    subject=Subject,
+    inputs={"scanned": Scan, "assessed": FitMap, "adapted": Adapted, "failed": Adaptation},
+    view=wording.view,
+    topics=session.topics,
+)

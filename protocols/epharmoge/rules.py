@@ -1,0 +1,76 @@
+"""The pure rules of Epharmoge: severity, selection, intensity, origins and directions."""
+
+import re
+from typing import get_args
+
+from epistemics.fsm.evidence import squeeze
+from epistemics.fsm.step import Intensity
+from epistemics.protocols.epharmoge.types import Direction, FitMap, Mismatch, MismatchTask, Review, Severity
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # gravest first
+INTENSITY: dict[Severity, Intensity] = {"critical": "heavy", "significant": "medium", "minor": "light"}
+LONG_CHAIN = 3
+
+APPROVAL = re.compile(r"\b(?:looks (?:good|great|fine)|lgtm|proceed)\b(?!,? but\b)", re.IGNORECASE)
+
+
+def graded(mismatch: Mismatch) -> Mismatch:
+    """E3. Significant has to say what would behave differently."""
+    if mismatch.severity == "significant" and not (mismatch.impact or "").strip():
+        return mismatch.model_copy(update={"severity": "minor"})
+    return mismatch
+
+
+def graver(first: Mismatch, second: Mismatch) -> Mismatch:
+    """Of two reports of one mismatch, the graver; the first if they are level."""
+    return min(first, second, key=lambda mismatch: SEVERITIES.index(mismatch.severity))
+
+
+def fit_rank(task: MismatchTask, fit_map: FitMap) -> int:
+    """Conflict, then dependent, then open, then supported."""
+    ranks = (fit_map.conflicts, [item.target for item in fit_map.depends], [item.target for item in fit_map.open])
+    return next((rank for rank, targets in enumerate(ranks) if task.id in targets), len(ranks))
+
+
+def select_next(review: Review) -> MismatchTask:
+    """E4. Severity, then fit rank, then the oldest."""
+    return min(
+        review.open_tasks, key=lambda task: (SEVERITIES.index(task.mismatch.severity), fit_rank(task, review.fit_map))
+    )
+
+
+def interacting(review: Review) -> list[MismatchTask]:
+    """The other open mismatches in the same passage of the result: changing one touches the others."""
+    ours = review.current.mismatch.in_result
+    return [
+        task
+        for task in review.open_tasks
+        if task.id != review.current.id
+        and any(
+            one.source == other.source
+            and (squeeze(one.quote) in squeeze(other.quote) or squeeze(other.quote) in squeeze(one.quote))
+            for one in ours
+            for other in task.mismatch.in_result
+        )
+    ]
+
+
+def intensity(review: Review) -> Intensity:
+    return "heavy" if interacting(review) else INTENSITY[review.current.mismatch.severity]
+
+
+def directions(review: Review) -> dict[str, Direction]:
+    """E6. The distinct directions for the current mismatch, by option id."""
+    distinct: dict[str, Direction] = {}
+    for option in review.fit_map.options:
+        if option.target == review.current.id:
+            distinct.setdefault(squeeze(option.direction).casefold().rstrip("."), option)
+    return {"adapt" if n == 1 else f"adapt-{n}": option for n, option in enumerate(distinct.values(), 1)}
+
+
+def parent(review: Review, mismatch: Mismatch) -> MismatchTask | None:
+    """E8. The adaptation that a new mismatch follows from: the one just made, or its own that did not work."""
+    tried = [task for task in review.tasks if task.resolution in ("confirm", "adapt")]
+    latest = [task for task in tried if task.id == review.just_adapted]
+    own = [task for task in reversed(tried) if task.mismatch.identity == mismatch.identity]
+    return next(iter(latest + own), None)

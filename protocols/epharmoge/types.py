@@ -1,0 +1,143 @@
+"""The types of Epharmoge: the result and its context, their mismatches, the fit map, and the review of them."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from epistemics.fsm.evidence import Evidence
+from epistemics.fsm.memory import digest
+from epistemics.fsm.model import AnyCase, Model, Words
+from epistemics.fsm.run import Case, Tracked
+from epistemics.fsm.step import Answer
+
+Severity = Literal["critical", "significant", "minor"]
+SkipReason = Literal["specified", "approved", "mechanical", "read-only", "context-gathered"]
+NAMED_DIMENSIONS = ("convention", "environment", "audience", "dependency")
+
+
+class Result(Model):
+    """Plain text, one file, or a repository's change since `base`."""
+
+    form: Literal["text", "file", "change"]
+    text: str
+    files: tuple[str, ...] = ()
+    base: str | None = None
+    paths: tuple[str, ...] = ()  # the part of the change that is judged; all of it when empty
+    outside: dict[str, str] = {}  # noqa: RUF012  # a stamp for each changed file beyond `paths`
+
+
+class Subject(Model):
+    result: Result
+    context: str = ""
+    said: str = ""
+    project: str
+    auto: bool = False
+    auto_allowed: bool = False
+    skip: SkipReason | None = None  # what the host knows of the work, for an automatic run
+
+
+class Mismatch(Model):
+    aspect: Words
+    dimension: Annotated[Words, AnyCase]
+    description: Words
+    severity: Annotated[Severity, AnyCase]
+    key: str | None = None
+    impact: str | None = None
+    in_result: tuple[Evidence, ...] = ()
+    in_context: tuple[Evidence, ...] = ()
+
+    @property
+    def identity(self) -> str:
+        return digest(self.key) if self.key else digest(self.aspect, self.description)
+
+
+class Resolved(Model):
+    task: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+class Scan(Model):
+    mismatches: tuple[Mismatch, ...] = ()
+    resolved: tuple[Resolved, ...] = ()
+    unchecked: tuple[str, ...] = ()  # what the evaluator could not judge, in words for the user
+
+
+class Fit(Model):
+    aspect: str
+    evidence: str
+
+
+class Condition(Model):
+    target: str
+    condition: str
+    evidence: str = ""
+    consequence: str = ""
+
+
+class OpenQuestion(Model):
+    target: str
+    condition: str
+    reason: str = ""
+    evidence_needed: str = ""
+
+
+class Direction(Model):
+    target: str
+    direction: Words
+    effect: str = ""
+
+
+class FitMap(Model):
+    fits: tuple[Fit, ...] = ()
+    conflicts: tuple[str, ...] = ()
+    depends: tuple[Condition, ...] = ()
+    open: tuple[OpenQuestion, ...] = ()
+    options: tuple[Direction, ...] = ()
+
+
+class Adaptation(Model):
+    """An editor's reply."""
+
+    summary: str = ""
+    result: str | None = None
+    error: str | None = None
+
+
+class Adapted(Model):
+    """An adaptation that worked, with the result as it now reads."""
+
+    summary: str
+    result: Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class MismatchTask(Tracked):
+    """Its `resolution` is an answer, or `resolved` when a re-scan showed that it is gone."""
+
+    mismatch: Mismatch
+    origin: str = "initial"
+    depth: int = 0  # how many adaptations led to it
+    answer: Answer | None = None
+    change: str | None = None
+    failure: str | None = None  # why the last attempt to adapt it failed
+
+    @property
+    def subject(self) -> str:
+        return f"[Mismatch:{self.mismatch.aspect}] {self.mismatch.description}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review(Case[MismatchTask]):
+    subject: Subject
+    tasks: tuple[MismatchTask, ...] = ()
+    adapted: Result | None = None
+    fit_map: FitMap = field(default_factory=FitMap)
+    just_adapted: str | None = None  # the task whose adaptation the next scan follows
+    reopened: str | None = None  # the aspect that the user wants looked at again
+    unchecked: tuple[str, ...] = ()
+    immune: int = 0  # mismatches in the last scan that the user had dismissed before
+    recurring: tuple[str, ...] = ()
+    earlier_answers: tuple[str, ...] = ()
+
+    @property
+    def result(self) -> Result:
+        return self.adapted or self.subject.result

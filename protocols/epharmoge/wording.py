@@ -1,0 +1,192 @@
+"""Everything that Epharmoge says, to the user, the evaluator and the editor. Nothing here moves the machine."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from epistemics.fsm.step import AdaptRequest, AssessRequest, Option, Question, ScanRequest, Task, TraceEntry, View
+from epistemics.fsm.table import State
+from epistemics.protocols.counting import count
+from epistemics.protocols.epharmoge import rules
+from epistemics.protocols.epharmoge.types import NAMED_DIMENSIONS, MismatchTask, Review
+from epistemics.protocols.prose import cite, one_line, paragraphs
+
+LEADS = {
+    "minor": "Done. One small thing may not fit here:",
+    "significant": "Done. One thing does not seem to fit here:",
+    "critical": "Done, but this would do harm if used as it is:",
+}
+
+SUMMARIES = {
+    "skipped": "The automatic fit check was skipped.",
+    "clear": "No mismatch was found.",
+    "contextualized": "Every mismatch is dealt with.",
+    "exited": "Left without an answer.",
+    "stopped": "Left with a harmful mismatch open. Do not use the result as it is.",
+    "expired": "Nobody answered in time, so the result is not cleared.",
+}
+
+
+def sources(review: Review) -> dict[str, str]:
+    earlier = "\n".join(review.earlier_answers)
+    words = [earlier, review.reopened, *(task.answer.text for task in review.tasks if task.answer)]
+    return {
+        "result": review.result.text,
+        "context": paragraphs(review.subject.context, earlier),
+        "said": review.subject.said,
+        "answer": "\n".join(filter(None, words)),
+    }
+
+
+def scan_request(review: Review) -> ScanRequest:
+    focus = [f"Look first at {name}, which has come up in this project before." for name in review.recurring]
+    if review.reopened and not review.tasks:
+        focus = [f"The user asks for a closer look at this: {review.reopened}"]
+    return ScanRequest(**_reading(review), focus=tuple(focus), tasks=tuple(map(_task, review.tasks)))
+
+
+def assess_request(review: Review) -> AssessRequest:
+    mismatches = tuple({"id": task.id, **task.mismatch.model_dump(mode="json")} for task in review.open_tasks)
+    return AssessRequest(**_reading(review), mismatches=mismatches)
+
+
+def adapt_request(review: Review) -> AdaptRequest:
+    task = review.current
+    return AdaptRequest(**_reading(review), task=_task(task), direction=task.answer.text if task.answer else None)
+
+
+def all_fits_question(review: Review) -> Question:
+    fits = [f"  {one_line(fit.aspect)}: {one_line(fit.evidence)}" for fit in review.fit_map.fits]
+    looked_at = {"text": "the text", "file": "the file", "change": count(len(review.result.files), "changed file")}
+    return Question(
+        context=paragraphs(
+            f"No mismatch was found in {looked_at[review.result.form]}.",
+            ["What fits:", *fits] if fits else "",
+            _unchecked(review),
+            f"Not raised again: {count(review.immune, 'thing')} that you accepted earlier." if review.immune else "",
+        ),
+        question="Is that enough, or is there something to look at again?",
+        options=(
+            Option(id="accept", label="That is enough", effect="The result stands as it is."),
+            Option(
+                id="reopen",
+                label="Look again at something",
+                effect="One more check is made, of what you name.",
+                follow_up="What should be looked at?",
+                needs_text=True,
+            ),
+        ),
+        default="accept",
+        intensity="light",
+    )
+
+
+def question(review: Review) -> Question:
+    """E5. All that explains goes in the context, so that the question is only the question."""
+    task, intensity = review.current, rules.intensity(review)
+    mismatch = task.mismatch
+    dismiss_all = Option(id="dismiss-all", label="Keep everything as it is", effect="All that is open is accepted.")
+    return Question(
+        task=task.id,
+        context=paragraphs(
+            f"The last attempt to change this failed: {one_line(task.failure)}" if task.failure else "",
+            [LEADS[mismatch.severity], one_line(f"{mismatch.description} {mismatch.impact or ''}", 800)],
+            cite([*mismatch.in_result, *mismatch.in_context]),
+            _fit_basis(review),
+            _provenance(review),
+        ),
+        question="Should this be changed to fit?" if intensity == "light" else "How do you want to handle this?",
+        options=tuple(_options(review)),
+        shortcuts=(dismiss_all,) if len(review.open_tasks) > 1 else (),
+        default="dismiss" if intensity == "light" else None,
+        intensity=intensity,
+    )
+
+
+def view(review: Review, state: State) -> View:
+    summary = SUMMARIES.get(state.name, "")
+    return View(
+        summary=paragraphs(summary, _unchecked(review)) if summary else "",
+        tasks=tuple(map(_task, review.tasks)),
+        trace=tuple(_trace_entry(task) for task in review.tasks if task.status == "completed"),
+        result=review.result.text if review.result.form == "text" else None,
+    )
+
+
+def _options(review: Review) -> Iterator[Option]:
+    """A lone direction is what `confirm` would do, so the two are shown as one."""
+    listed = rules.directions(review)
+    lone = len(listed) == 1
+    for id, option in listed.items():
+        label = one_line(option.direction) + (" (recommended)" if lone else "")
+        yield Option(id=id, label=label, effect=one_line(option.effect))
+    if not lone:
+        yield Option(
+            id="confirm",
+            label="Change it in another way" if listed else "Change it to fit",
+            effect="The result is adapted, then checked again.",
+            follow_up="How should it change?",
+        )
+    yield Option(id="dismiss", label="Keep it as it is", effect=_assumption(review.current))
+
+
+def _assumption(task: MismatchTask) -> str:
+    return f"This is taken to be acceptable here: {one_line(task.mismatch.impact or task.mismatch.description)}"
+
+
+def _fit_basis(review: Review) -> Iterator[str]:
+    fit_map, id = review.fit_map, review.current.id
+    if id in fit_map.conflicts:
+        yield "As things stand, the two cannot both hold."
+    for condition in (item for item in fit_map.depends if item.target == id):
+        yield one_line(f"It depends on this: {condition.condition} {condition.consequence}")
+    for unknown in (item for item in fit_map.open if item.target == id):
+        yield one_line(f"Not known yet: {unknown.condition} {unknown.reason}")
+    for fit in fit_map.fits[:3]:
+        yield one_line(f"What already fits: {fit.aspect}: {fit.evidence}")
+
+
+def _provenance(review: Review) -> Iterator[str]:
+    task = review.current
+    if task.depth:
+        yield f"This came up after the change for {one_line(task.origin.removeprefix('emerged:'))}."
+    if task.depth > rules.LONG_CHAIN:
+        yield f"That makes {task.depth} changes in a row that each left something to fix. The cause may lie deeper."
+    for other in rules.interacting(review):
+        yield f"The same passage has another mismatch: {one_line(other.mismatch.description)}"
+
+
+def _unchecked(review: Review) -> list[str]:
+    return ["Not checked:", *(f"  {one_line(note)}" for note in review.unchecked)] if review.unchecked else []
+
+
+def _reading(review: Review) -> dict[str, Any]:
+    result = review.result
+    return {"form": result.form, "sources": sources(review), "files": result.files, "base": result.base}
+
+
+def _task(task: MismatchTask) -> Task:
+    mismatch = task.mismatch
+    return Task(
+        id=task.id,
+        subject=task.subject,
+        status=task.status,
+        evidence=(*mismatch.in_result, *mismatch.in_context),
+        resolution=task.resolution,
+        key=mismatch.key,
+        dimension=mismatch.dimension if mismatch.dimension in NAMED_DIMENSIONS else f"emergent:{mismatch.dimension}",
+        severity=mismatch.severity,
+        origin=task.origin,
+    )
+
+
+def _trace_entry(task: MismatchTask) -> TraceEntry:
+    answer = task.answer
+    return TraceEntry(
+        task=task.id,
+        subject=task.subject,
+        answer=str(task.resolution),
+        text=answer.text if answer else None,
+        change=f"Nothing. {_assumption(task)}" if task.resolution == "dismiss" else task.change,
+        by=answer.by if answer else None,
+        channel=answer.channel if answer else None,
+    )

@@ -1,0 +1,40 @@
+"""Reading what the user said, and showing evidence back to them in everyday words."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from epistemics.fsm.evidence import Evidence
+
+_CODE = re.compile(r"```.*?```|`[^`\n]*`|(?<!\S)--?\w\S*", re.DOTALL)
+_DENIED = re.compile(r"(?:\b(?:no|not|never|without)|n['\u2019]t)\s+(?:\w+\s+){0,2}$", re.IGNORECASE)
+_SOURCES = {
+    "action": "In the action",
+    "said": "You said",
+    "answer": "You answered",
+    "result": "In the result",
+    "context": "In the context",
+}
+
+
+def says(text: str, cue: re.Pattern[str]) -> bool:
+    """Whether the user's own prose has the cue. Code, flags and denials ("no hurry") do not count."""
+    prose = _CODE.sub(" ", text)
+    return any(not _DENIED.search(prose[max(0, hit.start() - 40) : hit.start()]) for hit in cue.finditer(prose))
+
+
+def one_line(text: str, width: int = 400) -> str:
+    """Others' text stays on one line of ours, where it cannot pose as an option or a heading."""
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def cite(evidence: Iterable[Evidence]) -> Iterator[str]:
+    for source, items in groupby(evidence, key=lambda item: item.source):
+        yield f"{_SOURCES.get(source) or 'From ' + one_line(source)}:"
+        yield from (f"  {one_line(item.quote)}" for item in items)
+
+
+def paragraphs(*blocks: str | Iterable[str]) -> str:
+    texts = (block if isinstance(block, str) else "\n".join(block) for block in blocks)
+    return "\n\n".join(text for text in texts if text)

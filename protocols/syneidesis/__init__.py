@@ -1,0 +1,1 @@
+"""Syneidesis (`gap`): before a committed action, ask about the gaps that nobody noticed."""

@@ -1,0 +1,66 @@
+"""Every branch that Syneidesis can take, in the order of its table."""
+
+from epistemics.protocols.syneidesis import rules, session
+from epistemics.protocols.syneidesis.types import Audit
+
+
+def not_committed(audit: Audit) -> bool:
+    """A plan's boundary counts as committed, whatever the scan says."""
+    return audit.subject.boundary is None and audit.scan is not None and not audit.scan.committed
+
+
+def mechanical(audit: Audit) -> bool:
+    return audit.subject.boundary is None and audit.scan is not None and audit.scan.mechanical
+
+
+def cleared_before(audit: Audit) -> bool:
+    """This exact action was cleared in this place and session, on the same evidence and at stakes no lower."""
+    clearance = session.clearance(audit)
+    return (
+        clearance is not None
+        and audit.scan is not None
+        and rules.LEVELS.index(rules.stakes(audit)) <= rules.LEVELS.index(clearance.stakes)
+        and {gap.mark for gap in audit.scan.gaps} <= set(clearance.marks)
+    )
+
+
+def gaps_found(audit: Audit) -> bool:
+    return bool(audit.found)
+
+
+def second_selected(audit: Audit) -> bool:
+    return len(rules.selected(audit)) == 2
+
+
+def addressed(audit: Audit) -> bool:
+    return audit.heard is not None and audit.heard.option in ("covered", "revise")
+
+
+def dismissed(audit: Audit) -> bool:
+    return audit.heard is not None and audit.heard.option == "dismiss"
+
+
+def silence_may_pass(audit: Audit) -> bool:
+    return rules.stakes(audit) != "high" or audit.current.carried_from is not None
+
+
+def reached_high(audit: Audit) -> bool:
+    """The stakes are High now, and some gap was let through while they were not."""
+    return rules.stakes(audit) == "high" and bool(audit.muted or rules.set_aside(audit))
+
+
+def still_blocked(audit: Audit) -> bool:
+    return audit.surfaced is not None and audit.surfaced.id == audit.blocked
+
+
+def gaps_open(audit: Audit) -> bool:
+    return bool(audit.open_tasks)
+
+
+def plan_revised(audit: Audit) -> bool:
+    return any(judgment.binding and judgment.answer.option == "revise" for judgment in audit.judgments)
+
+
+def safe_to_leave(audit: Audit) -> bool:
+    """Nobody presses Ctrl-C to say "yes, delete it"."""
+    return not audit.irreversible and rules.stakes(audit) != "high" and not plan_revised(audit)

@@ -1,0 +1,59 @@
+"""What Syneidesis lets in: scans whose evidence holds, and answers that are among the options."""
+
+from collections.abc import Sequence
+
+from epistemics.fsm.evidence import Rejection, Sources
+from epistemics.fsm.ports import Workspace
+from epistemics.fsm.step import Answer
+from epistemics.fsm.table import Offer, Verdict
+from epistemics.protocols.admission import choose, sift
+from epistemics.protocols.syneidesis import rules, wording
+from epistemics.protocols.syneidesis.types import Audit, Gap, Scan
+
+
+def admit_scan(audit: Audit, offers: Sequence[Offer[Scan]], workspace: Workspace) -> Verdict:
+    sources = Sources(wording.sources(audit), workspace.quotable)
+
+    def objection(gap: Gap) -> Rejection | None:
+        reason = sources.objection(gap.evidence)
+        return Rejection(subject=gap.subject, reason=reason) if reason else None
+
+    scans, rejected, refusal = [], [], None
+    for offer in offers:
+        scan = offer.reply
+        if not offer.observed:
+            kept, fallen, refused = sift(scan.gaps, objection, grave=lambda gap: gap.irreversible)
+            # Only an embedded check may say that it ran, and so withdraw a gap.
+            gaps = tuple(gap.model_copy(update={"check": None}) for gap in kept)
+            scan = scan.model_copy(update={"gaps": gaps, "checked": ()})
+            rejected += fallen
+            refusal = refusal or refused
+        scans.append(scan)
+    pooled = _pool(scans)
+    if loop := rules.cycle([*(task.gap for task in audit.tasks), *audit.muted, *pooled.gaps]):
+        refusal = refusal or f"blocked_by forms the cycle {' -> '.join(map(repr, loop))}; remove one link"
+    return Verdict("scanned", pooled, tuple(rejected), refusal)
+
+
+def admit_answer(audit: Audit, offers: Sequence[Offer[Answer]], _: Workspace) -> Verdict:
+    """Text alone is `revise`: prose never releases an action."""
+    options = [*(option.id for option in wording.options(audit)), "silence"]
+    answer = choose(offers[0].reply, options, for_text="revise")
+    return Verdict(str(answer.option), answer)
+
+
+def _pool(scans: Sequence[Scan]) -> Scan:
+    """Each evaluator can add gaps and raise the stakes. None can take away what another found."""
+    gaps: dict[tuple[str, str], Gap] = {}
+    for gap in (gap for scan in scans for gap in scan.gaps):
+        first = gaps.setdefault(gap.key, gap)
+        if gap.irreversible and not first.irreversible:
+            gaps[gap.key] = first.model_copy(update={"irreversible": True})
+    return Scan(
+        committed=any(scan.committed for scan in scans),
+        mechanical=any(scan.mechanical for scan in scans) and all(scan.mechanical or not scan.gaps for scan in scans),
+        irreversible=any(scan.irreversible for scan in scans),
+        high_impact=any(scan.high_impact for scan in scans),
+        gaps=tuple(gaps.values()),
+        checked=tuple(name for scan in scans for name in scan.checked),
+    )

@@ -1,0 +1,98 @@
+"""The pure rules of Syneidesis: stakes, intensity, selection, and what may be closed without asking."""
+
+import re
+from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
+from typing import get_args
+
+from epistemics.fsm.memory import digest
+from epistemics.fsm.step import Intensity
+from epistemics.protocols.syneidesis.types import Audit, Gap, GapTask, Stakes
+
+LEVELS: tuple[Stakes, ...] = get_args(Stakes)
+
+# By (irreversible, high impact).
+CALIBRATION: dict[tuple[bool, bool], tuple[Stakes, Intensity]] = {
+    (False, False): ("low", "light"),
+    (False, True): ("low", "medium"),
+    (True, False): ("medium", "medium"),
+    (True, True): ("high", "heavy"),
+}
+
+TIME_PRESSURE = re.compile(
+    r"\b(?:quick(?:ly)?|(?<!run )just|right (?:now|away)|immediately|asap|urgent(?:ly)?|hurry|rush)\b", re.IGNORECASE
+)
+UNCERTAINTY = re.compile(r"\b(?:maybe|probably|perhaps|i (?:think|guess|suppose)|not sure|unsure)\b", re.IGNORECASE)
+
+
+def stakes(audit: Audit) -> Stakes:
+    """S2. Time pressure raises them one level."""
+    level, _ = CALIBRATION[audit.irreversible, audit.high_impact]
+    return LEVELS[min(LEVELS.index(level) + audit.hurried, len(LEVELS) - 1)]
+
+
+def intensity(audit: Audit) -> Intensity:
+    return CALIBRATION[audit.irreversible, audit.high_impact][1]
+
+
+def selected(audit: Audit) -> tuple[GapTask, ...]:
+    """S3. The gap to ask, and at High stakes a second: irreversible ones first, then the oldest."""
+    ready = [task for task in audit.open_tasks if task.status == "in_progress" or not blockers(audit, task)]
+    ready.sort(key=lambda task: (task.status != "in_progress", not task.gap.irreversible))
+    return tuple(ready[: 2 if stakes(audit) == "high" else 1])
+
+
+def blockers(audit: Audit, task: GapTask) -> tuple[GapTask, ...]:
+    if not task.gap.blocked_by:
+        return ()
+    return tuple(
+        other for other in audit.open_tasks if other.id != task.id and other.gap.subject in task.gap.blocked_by
+    )
+
+
+def with_dependants(audit: Audit, task: GapTask) -> list[GapTask]:
+    """The task, and every open one that waits for it, directly or not."""
+    group = [task]
+    for member in group:
+        group += [
+            other for other in audit.open_tasks if member.gap.subject in other.gap.blocked_by and other not in group
+        ]
+    return group
+
+
+def cycle(gaps: Iterable[Gap]) -> list[str]:
+    """The subjects of gaps that wait for one another, if any do."""
+    graph: TopologicalSorter[str] = TopologicalSorter()
+    for gap in gaps:
+        graph.add(gap.subject, *gap.blocked_by)
+    try:
+        graph.prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
+
+
+def may_close_unasked(audit: Audit, gap: Gap) -> bool:
+    """S6. A dismissal covers its type, except where a wrong guess would cost too much."""
+    costly = gap.irreversible or gap.type == "assumption" or stakes(audit) == "high"
+    return gap.type in audit.reviewed and not costly
+
+
+def set_aside(audit: Audit) -> tuple[GapTask, ...]:
+    """The gaps that were let through only because the stakes were not High."""
+    return tuple(task for task in audit.own_tasks if task.status == "deferred" or task.resolution == "closed")
+
+
+def must_ask_again(audit: Audit, task: GapTask, gap: Gap) -> bool:
+    """S5. Whether a settled gap, seen again, is no longer what was settled."""
+    return (
+        gap.fingerprint not in (None, task.gap.fingerprint)
+        or task.resolution == "withdrawn"
+        or task.carried_from is not None
+        or (task.resolution == "closed" and not may_close_unasked(audit, gap))
+    )
+
+
+def matter(audit: Audit) -> str:
+    """What the open question is about. An answer counts only while this is unchanged."""
+    return digest(audit.current.id, audit.current.gap.mark, stakes(audit))

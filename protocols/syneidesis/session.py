@@ -1,0 +1,111 @@
+"""What a session remembers of gaps: those settled (S6), those deferred (S7), and actions cleared (S9)."""
+
+from collections.abc import Iterator
+
+from epistemics.fsm.memory import Memory, Note, digest, topic
+from epistemics.fsm.model import Model
+from epistemics.protocols.prose import one_line
+from epistemics.protocols.syneidesis import rules
+from epistemics.protocols.syneidesis.types import Audit, Gap, GapTask, Scan, Stakes
+
+
+class Clearance(Model):
+    run: str  # so that a claim on an old clearance cannot take a newer one
+    stakes: Stakes
+    marks: tuple[str, ...]
+
+
+class Deferral(Model):
+    action_key: str
+    action: str
+    position: int
+    gap: Gap
+
+
+def action_key(audit: Audit) -> str:
+    """This exact action, in this directory and session."""
+    return digest(audit.scope.session, audit.scope.cwd, audit.subject.identity, audit.subject.boundary)
+
+
+def topics(audit: Audit, given: Model) -> Iterator[str]:
+    """Only what bears on a scan is recalled, so a long session costs no more than a short one."""
+    if isinstance(given, Scan):
+        yield from (_settled_topic(audit, gap) for gap in given.gaps)
+        if not audit.weighed:
+            yield from (clearance_topic(audit), _deferred_topic(audit))
+
+
+# Settled gaps
+
+
+def was_settled(audit: Audit, gap: Gap) -> bool:
+    remembered = {note.value for note in audit.memory.about(_settled_topic(audit, gap))}
+    return gap.mark in remembered and rules.stakes(audit) != "high"
+
+
+def settle(audit: Audit) -> Memory:
+    """Remember consent to the current gap, unless it was given at High stakes, where it is good only once."""
+    task = audit.current
+    memory = audit.memory.forget(_deferred_note(audit, task.gap))
+    lasts = rules.stakes(audit) != "high" and task.carried_from is None
+    return memory.keep(Note(_settled_topic(audit, task.gap), value=task.gap.mark)) if lasts else memory
+
+
+def erase(audit: Audit) -> Memory:
+    """Forget consent to the current gap, and all remembered consent that this action leaned on."""
+    task = audit.current
+    settled = [Note(_settled_topic(audit, gap)) for gap in (task.gap, *audit.muted)]
+    return audit.memory.forget(*settled, Note(clearance_topic(audit)), _deferred_note(audit, task.gap))
+
+
+def _settled_topic(audit: Audit, gap: Gap) -> str:
+    return topic("settled", audit.scope.session, audit.scope.cwd, *gap.key)
+
+
+# Deferred gaps
+
+
+def deferrals(audit: Audit) -> Iterator[Note]:
+    """Only this run's own: a gap that was carried here has had its one more hearing."""
+    for position, task in enumerate(audit.own_tasks):
+        if task.status == "deferred":
+            # Where it is asked next, it says nothing about that action's stakes, order or causes.
+            gap = task.gap.model_copy(update={"irreversible": False, "blocked_by": (), "check": None})
+            action = one_line(audit.subject.action)
+            deferral = Deferral(action_key=action_key(audit), action=action, position=position, gap=gap)
+            yield _deferred_note(audit, gap, deferral.model_dump_json())
+
+
+def deferred_by_others(audit: Audit) -> tuple[list[Note], list[GapTask]]:
+    """The gaps that other decisions deferred, and the notes to claim for taking them up."""
+    read = {note: Deferral.model_validate_json(note.value) for note in audit.memory.about(_deferred_topic(audit))}
+    notes = [note for note, deferral in read.items() if deferral.action_key != action_key(audit)]
+    notes.sort(key=lambda note: read[note].position)
+    return notes, [GapTask(id="", gap=read[note].gap, carried_from=read[note].action) for note in notes]
+
+
+def _deferred_topic(audit: Audit) -> str:
+    return topic("deferred", audit.scope.session)
+
+
+def _deferred_note(audit: Audit, gap: Gap, value: str = "") -> Note:
+    return Note(_deferred_topic(audit), digest(*gap.key), value)
+
+
+# Cleared actions
+
+
+def clearance(audit: Audit) -> Clearance | None:
+    notes = audit.memory.about(clearance_topic(audit))
+    return Clearance.model_validate_json(notes[0].value) if notes else None
+
+
+def clearance_note(audit: Audit) -> Note:
+    """It covers the gaps that the user let through. One that was withdrawn had no consent."""
+    gaps = [*(task.gap for task in audit.own_tasks if task.resolution != "withdrawn"), *audit.muted]
+    granted = Clearance(run=audit.scope.run, stakes=rules.stakes(audit), marks=tuple(gap.mark for gap in gaps))
+    return Note(clearance_topic(audit), value=granted.model_dump_json())
+
+
+def clearance_topic(audit: Audit) -> str:
+    return f"clearance:{action_key(audit)}"

@@ -1,0 +1,142 @@
+"""Everything that Syneidesis says, to the user and to the evaluator. Nothing here moves the machine."""
+
+from epistemics.fsm.evidence import Evidence
+from epistemics.fsm.step import Option, Question, ScanRequest, Task, TraceEntry, View
+from epistemics.fsm.table import State
+from epistemics.protocols.counting import count
+from epistemics.protocols.prose import cite, one_line, paragraphs, says
+from epistemics.protocols.syneidesis import guards, rules
+from epistemics.protocols.syneidesis.types import Audit, Boundary, Decision, Gap
+
+FOCUS: dict[Boundary, str] = {
+    "implementation": "Work is about to start. Is the scope complete, and is any requirement missing?",
+    "phase": "The next phase is about to start. Is the last one finished, and is all that this one needs in place?",
+    "commit": "The work is about to be committed. Has an assumption changed, or was a decision put off?",
+}
+WIDEN = "The user sounds unsure. Look wider than usual, at what they take for granted and at other ways to do it."
+
+SUMMARIES = {
+    "skipped": "Nothing to ask: this changes nothing.",
+    "clear": "Nothing to ask. Go ahead.",
+    "audited": "Nothing is left open. Go ahead.",
+    "revised": "Do not go ahead: the plan has to change first.",
+    "exited": "Left without an answer. This can be undone, so it may go ahead.",
+    "stopped": "Left without an answer. Do not go ahead.",
+    "expired": "Nobody answered in time. Do not go ahead.",
+    "blocked": "No answer came and the stakes are high, so this waits for one.",
+}
+
+
+def sources(audit: Audit) -> dict[str, str]:
+    texts = (judgment.answer.text for judgment in audit.judgments)
+    return {"action": audit.subject.action, "said": audit.subject.said, "answer": "\n".join(filter(None, texts))}
+
+
+def scan_request(audit: Audit) -> ScanRequest:
+    decision = audit.subject
+    focus = [FOCUS[decision.boundary]] if decision.boundary else []
+    texts = sources(audit)
+    if says(f"{texts['said']}\n{texts['answer']}", rules.UNCERTAINTY):
+        focus.append(WIDEN)
+    form = "plan" if decision.boundary else "command"
+    return ScanRequest.model_validate({"form": form, "sources": texts, "focus": focus, "tasks": _tasks(audit)})
+
+
+def scope_gap(plan: Decision) -> Gap:
+    """An assumption, so that no other gap's dismissal can close it."""
+    return Gap(
+        type="assumption",
+        subject="scope of the plan as a whole",
+        question="Does this plan cover all that you want done, and nothing more?",
+        rationale="Work starts once you confirm the scope.",
+        evidence=(Evidence(source="action", quote=plan.action.strip()[:300]),),
+        fingerprint=plan.identity,
+    )
+
+
+def question(audit: Audit) -> Question:
+    task, *second = rules.selected(audit)
+    intensity, high = rules.intensity(audit), rules.stakes(audit) == "high"
+    if task.carried_from is not None:
+        lead = f"Left open earlier, when this went ahead: {task.carried_from}"
+    elif audit.subject.boundary:
+        lead = "Before the plan moves on:"
+    else:
+        lead = f"About to run: {one_line(audit.subject.action)}"
+    total = count(len(audit.tasks), "thing") + " to check"
+    if len(audit.open_tasks) < len(audit.tasks):
+        total += f", {len(audit.open_tasks)} still open"
+    before = "Before going ahead: " if intensity == "heavy" else ""
+    return Question(
+        task=task.id,
+        context=paragraphs(
+            [lead, f"{total}.{' The stakes are high.' if high else ''}"],
+            "" if intensity == "light" else one_line(task.gap.rationale),
+            cite(task.gap.evidence),
+            [f"Also open: {one_line(other.gap.question)}" for other in second],
+        ),
+        question=before + one_line(task.gap.question) + (" Anything else to verify?" if high else ""),
+        options=options(audit),
+        intensity=intensity,
+    )
+
+
+def options(audit: Audit) -> tuple[Option, ...]:
+    """A label says what happens next, and never yes or no: either may be the safe answer to a question."""
+    carried = audit.current.carried_from is not None
+    if carried:
+        go, stop, passes = "Close it", "Note it", "The present action does not depend on this answer."
+    elif guards.plan_revised(audit):
+        go, stop, passes = "Move on", "Stop", "The action stays held, for your earlier answer."
+    else:
+        rest = "once the other questions are answered" if len(audit.open_tasks) > 1 else "unless something new turns up"
+        go, stop, passes = "Go ahead", "Stop", f"The action is cleared, {rest}."
+    holds = "Your words are passed on." if carried else "The action is not cleared, and your words are passed on."
+    offered = [
+        Option(id="covered", label=f"{go}: this is taken care of", effect=passes),
+        Option(
+            id="revise", label=f"{stop}: something must change first", effect=holds, follow_up="What should change?"
+        ),
+        Option(id="dismiss", label=f"{go}: this does not matter here", effect="The risk is accepted as it stands."),
+    ]
+    if guards.second_selected(audit):
+        offered.append(Option(id="next", label="Take the other question first", effect="This one comes back after it."))
+    return tuple(offered)
+
+
+def view(audit: Audit, state: State) -> View:
+    latest = {judgment.task: judgment.answer for judgment in audit.judgments}
+    subjects = {task.id: task.subject for task in audit.tasks}
+    answers = [judgment.answer for judgment in audit.judgments]
+    return View(
+        summary=SUMMARIES.get(state.name, ""),
+        stakes=rules.stakes(audit) if audit.weighed else None,
+        tasks=_tasks(audit),
+        trace=tuple(
+            TraceEntry(
+                task=task,
+                subject=subjects[task],
+                answer=str(answer.option),
+                text=answer.text,
+                by=answer.by,
+                channel=answer.channel,
+            )
+            for task, answer in latest.items()
+        ),
+        clarifications=tuple(answer.text for answer in answers if answer.text),
+    )
+
+
+def _tasks(audit: Audit) -> tuple[Task, ...]:
+    return tuple(
+        Task(
+            id=task.id,
+            subject=task.subject,
+            status=task.status,
+            evidence=task.gap.evidence,
+            resolution=task.resolution,
+            blocked_by=tuple(other.id for other in rules.blockers(audit, task)),
+            key=task.gap.subject,
+        )
+        for task in audit.tasks
+    )
