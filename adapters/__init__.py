@@ -1,0 +1,1 @@
+"""Everything that touches the world: evaluators, question channels, task stores, the workspace, and hosts."""

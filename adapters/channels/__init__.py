@@ -1,0 +1,1 @@
+"""Question channels. Each implements `epistemics.fsm.ports.Channel`."""

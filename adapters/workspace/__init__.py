@@ -1,0 +1,1 @@
+"""Read-only access to the user's files and git repositories."""

@@ -1,0 +1,39 @@
+"""A repository's change against a commit: edits, staged or not, new files, and the commits since."""
+
+import difflib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from epistemics.adapters.workspace.git import Repository
+from epistemics.adapters.workspace.text import FILE_BYTES, decode, text_or_none
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    """`before` and `after` are empty where the file does not exist, and None where it is binary or too large."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+    def diff(self) -> str:
+        if self.before is None or self.after is None:
+            return f"--- a/{self.path}\n+++ b/{self.path}\n(not text, or too large to show)\n"
+        old, new = self.before.splitlines(), self.after.splitlines()
+        lines = difflib.unified_diff(old, new, f"a/{self.path}", f"b/{self.path}", lineterm="")
+        return "".join(f"{line}\n" for line in lines)
+
+
+def changed_paths(repository: Repository, base: str) -> list[str]:
+    committed = repository.lines("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, "HEAD")
+    return sorted({*committed, *(entry.path for entry in repository.status() if not entry.path.endswith("/"))})
+
+
+def changed_files(repository: Repository, base: str, paths: Sequence[str]) -> Iterator[ChangedFile]:
+    blobs = repository.blobs(base, paths, FILE_BYTES)
+    for path in paths:
+        file = repository.root / path
+        # A link may lead out of the project, so what it points at is never read.
+        after = "" if not os.path.lexists(file) else None if file.is_symlink() else text_or_none(file)
+        yield ChangedFile(path, decode(blobs.get(path, b"")), after)

@@ -1,0 +1,82 @@
+"""The workspace port, on a real directory."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from epistemics.adapters.workspace.change import changed_files, changed_paths
+from epistemics.adapters.workspace.git import GitError, GitMissing, Repository
+from epistemics.adapters.workspace.text import read_text, text_or_none
+from epistemics.fsm import limits
+from epistemics.fsm.errors import BadInput, Fault
+from epistemics.fsm.masking import mask, take_text
+
+CHANGED_FILES = 10_000
+_CUT = "(The rest of the change is too long to show. Read the files.)\n"
+
+
+class Folder:
+    def __init__(self, path: str) -> None:
+        self.path = Path(path)
+
+    def quotable(self, name: str) -> str | None:
+        try:
+            file = (self.path / name).resolve()
+        except (OSError, RuntimeError, ValueError):
+            return None
+        text = text_or_none(file) if file.is_relative_to(self.path) else None
+        return None if text is None else mask(text)
+
+    def read(self, path: str) -> str:
+        return take_text(read_text(self.path / path), path)
+
+    def repository(self) -> Repository:
+        repository = Repository.around(self.path)
+        if repository is None:
+            raise BadInput(f"{self.path} is not in a git repository; run this in one, or give --result and --context")
+        return repository
+
+    def base(self, revision: str) -> str:
+        """The commit that a revision names now, so that later commits do not move the base."""
+        repository = self.repository()
+        with _asking_git():
+            if repository.commit("HEAD") is None:
+                raise BadInput(f"{repository.root} has no commit to compare with; make a first commit")
+            commit = repository.commit(revision)
+        if commit is None:
+            raise BadInput(f"{revision!r} is not a commit of {repository.root}; give a branch, a tag or a hash")
+        return commit
+
+    def changed(self, base: str) -> Mapping[str, str]:
+        with _asking_git():
+            paths = changed_paths(self.repository(), base)
+        if len(paths) > CHANGED_FILES:
+            raise BadInput(f"{len(paths):,} files differ and the limit is {CHANGED_FILES:,}; ignore or commit some")
+        return {mask(path): _stamp(self.path / path) for path in paths}
+
+    def diff(self, base: str, files: Sequence[str]) -> str:
+        shown, room = [], limits.TEXT - len(_CUT)
+        with _asking_git():
+            for file in changed_files(self.repository(), base, files):
+                shown.append(mask(file.diff()))
+                if (room := room - len(shown[-1])) < 0:
+                    return "".join(shown)[:room] + _CUT
+        return "".join(shown)
+
+
+def _stamp(file: Path) -> str:
+    try:
+        stat = file.lstat()
+    except OSError:
+        return "gone"
+    return f"{stat.st_size}:{stat.st_mtime_ns}"
+
+
+@contextmanager
+def _asking_git() -> Iterator[None]:
+    try:
+        yield
+    except GitMissing as error:
+        raise BadInput(f"{error}; install it, or give --result and --context") from None
+    except GitError as error:
+        raise Fault(f"could not read the change: {error}") from None

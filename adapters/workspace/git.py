@@ -1,0 +1,139 @@
+"""Asks git questions, and nothing more: no lock, no network, and no program that a repository configures."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from epistemics.fsm.errors import EpistemicsError
+
+TIME_LIMIT = 10.0  # seconds for one call
+
+_INERT = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "log.showSignature": "false",
+    "protocol.allow": "never",
+}
+_FILTER_OFF = {"clean": "", "smudge": "", "process": "", "required": "false"}
+_KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1, "!": 1}
+
+
+class GitError(EpistemicsError):
+    """Git gave no answer."""
+
+
+class GitMissing(GitError):
+    """Git is not installed."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of `git status`. `staged` and `unstaged` are git's letters, with `.` for no change."""
+
+    path: str  # from the root; a folder that git did not enter ends in `/`
+    kind: Literal["tracked", "untracked", "ignored"]
+    staged: str = "."
+    unstaged: str = "."
+    committed_blob: str = ""
+    staged_blob: str = ""
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+
+    @classmethod
+    def around(cls, path: Path) -> "Repository | None":
+        """The checkout that holds an absolute path. In a worktree or a submodule, `.git` is a file."""
+        return next((cls(folder) for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+
+    def git(self, *args: str, cwd: Path | None = None, input: bytes = b"", ok: Sequence[int] = (0,)) -> bytes:
+        return _run(args, cwd or self.root, self._settings, input, ok)
+
+    def lines(self, *args: str, cwd: Path | None = None, ok: Sequence[int] = (0,)) -> list[str]:
+        """The output, split at NULs if `-z` is among the arguments."""
+        output = os.fsdecode(self.git(*args, cwd=cwd, ok=ok))
+        return [line for line in output.split("\0" if "-z" in args else "\n") if line]
+
+    def commit(self, revision: str) -> str | None:
+        args = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return next(iter(self.lines(*args, ok=(0, 1))), None)
+
+    def status(
+        self, pathspecs: Sequence[str] = (), *, cwd: Path | None = None, untracked: bool = True, ignored: bool = False
+    ) -> list[Entry]:
+        # Looking inside a submodule would run git there, under the submodule's own settings.
+        args = ["status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"]
+        args += [f"--untracked-files={'all' if untracked else 'no'}", f"--ignored={'matching' if ignored else 'no'}"]
+        return list(_entries(self.lines(*args, "--", *pathspecs, cwd=cwd)))
+
+    def blobs(self, commit: str, paths: Sequence[str], limit: int) -> dict[str, bytes]:
+        """The content at a commit of those paths that it has, cut off past `limit` bytes to a single NUL."""
+        wanted, found = set(paths), {}
+        small = []
+        for line in self.lines("ls-tree", "-r", "-l", "-z", commit) if paths else ():
+            fields, path = line.split("\t", 1)
+            _, kind, name, size = fields.split()
+            if path in wanted and kind == "blob":
+                found[path] = b"\0"
+                small += [(path, name, int(size))] if size.isdigit() and int(size) <= limit else []
+        output = self.git("cat-file", "--batch", input="".join(f"{name}\n" for _, name, _ in small).encode())
+        position = 0
+        for path, _, length in small:
+            start = output.index(b"\n", position) + 1
+            found[path], position = output[start : start + length], start + length + 1
+        return found
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        """Even `git status` runs a clean filter, and filters can only be switched off by name."""
+        names = {"lfs"}
+        if self._may_define_filters():
+            listed = _run(["config", "-z", "--name-only", "--get-regexp", r"^filter\."], self.root, _INERT, b"", (0, 1))
+            names |= {key.partition(".")[2].rpartition(".")[0] for key in os.fsdecode(listed).split("\0") if key}
+        return _INERT | {f"filter.{name}.{key}": value for name in names for key, value in _FILTER_OFF.items()}
+
+    def _may_define_filters(self) -> bool:
+        try:
+            return bool(re.search(rb"(?i)filter|include|worktreeconfig", (self.root / ".git/config").read_bytes()))
+        except OSError:
+            return True
+
+
+def _run(args: Sequence[str], cwd: Path, settings: dict[str, str], input: bytes, ok: Sequence[int]) -> bytes:
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name in _KEPT_VARIABLES}
+    env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C", "GIT_CONFIG_COUNT": str(len(settings))}
+    for number, (key, value) in enumerate(settings.items()):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    try:
+        done = subprocess.run(["git", "-C", cwd, *args], env=env, input=input, capture_output=True, timeout=TIME_LIMIT)
+    except FileNotFoundError:
+        raise GitMissing("git is not installed, or not on PATH") from None
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git {args[0]} took more than {TIME_LIMIT:g} seconds") from None
+    except (OSError, ValueError) as error:
+        raise GitError(f"git could not be started: {error}") from None
+    if done.returncode not in ok:
+        reason = next(iter(done.stderr.decode(errors="replace").splitlines()), f"exit status {done.returncode}")
+        raise GitError(f"git {args[0]} failed: {reason}")
+    return done.stdout
+
+
+def _entries(lines: Sequence[str]) -> Iterator[Entry]:
+    for line in lines:
+        if line[0] not in _FIELDS_BEFORE_PATH:
+            continue
+        *fields, path = line.split(" ", _FIELDS_BEFORE_PATH[line[0]])
+        match fields:
+            case ["1", letters, *_, committed, staged]:
+                yield Entry(path, "tracked", letters[0], letters[1], committed, staged)
+            case ["u", *_]:
+                yield Entry(path, "tracked", "U", "U")
+            case [mark]:
+                yield Entry(path, "untracked" if mark == "?" else "ignored")
