@@ -1,0 +1,38 @@
+"""The evaluator port over the embedded checks. Each family of checks is loaded when it is first needed."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from epistemics.fsm.ports import Reply
+
+if TYPE_CHECKING:
+    from epistemics.adapters.evaluators.fit import Report
+    from epistemics.fsm.step import AssessRequest, ScanRequest
+
+
+class EmbeddedEvaluator:
+    name = "embedded"
+
+    def __init__(self) -> None:
+        self._latest: tuple[str, Report] | None = None  # an assessment follows its scan, and need not repeat it
+
+    def scan(self, request: "ScanRequest") -> Reply:
+        if request.protocol == "syneidesis":
+            from epistemics.adapters.evaluators import gap
+
+            if request.form == "plan":
+                return {}
+            return gap.scan(request.sources["action"], Path(request.cwd))
+        report = self._report(request)
+        self._latest = request.run, report
+        return report.scan_reply({task.id: task.key for task in request.tasks if task.status != "completed"})
+
+    def assess(self, request: "AssessRequest") -> Reply:
+        latest, self._latest = self._latest, None
+        report = latest[1] if latest and latest[0] == request.run else self._report(request)
+        return report.assess_reply({mismatch["id"]: mismatch["key"] for mismatch in request.mismatches})
+
+    def _report(self, request: "ScanRequest | AssessRequest") -> "Report":
+        from epistemics.adapters.evaluators import fit
+
+        return fit.review(Path(request.cwd), request.base, request.files)

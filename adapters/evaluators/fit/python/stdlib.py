@@ -1,0 +1,34 @@
+"""What the standard library has, and since when. The dates are those of vermin's tables."""
+
+import sys
+from functools import cache
+
+import vermin
+
+from epistemics.adapters.evaluators.fit.facts import Version
+
+OLDEST_TRACKED = (3, 6)  # what is older than this is taken for granted
+
+
+@cache
+def _dates() -> dict[str, Version]:
+    config = vermin.Config()
+    tables = vermin.MOD_REQS(config) | vermin.MOD_MEM_REQS(config)
+    tables |= {f"{name}({keyword}=)": versions for (name, keyword), versions in vermin.KWARGS_REQS(config).items()}
+    return {name: tuple(version) for name, (_, version) in tables.items() if version and version > OLDEST_TRACKED}
+
+
+@cache
+def _modules() -> frozenset[str]:
+    """Those of any release, not only of the one that we run on."""
+    tracked = {name.partition(".")[0] for name in vermin.MOD_REQS(vermin.Config())} - {"typing_extensions"}
+    return frozenset({*sys.stdlib_module_names, *tracked, "__main__", "test"})
+
+
+def is_standard(module: str) -> bool:
+    return module.partition(".")[0] in _modules()
+
+
+def since(name: str) -> Version | None:
+    """For a module, a dotted name, a builtin, or a call with a keyword such as `zip(strict=)`."""
+    return _dates().get(name)

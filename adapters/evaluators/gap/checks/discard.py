@@ -1,0 +1,134 @@
+"""Git commands that would throw away uncommitted work."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import PurePath
+
+from epistemics.adapters.evaluators.gap.check import Check
+from epistemics.adapters.evaluators.gap.losses import ask_about
+from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command, Unknown, known
+from epistemics.adapters.evaluators.gap.world import Unsaved, World
+
+
+def _edits(command: Command, world: World, pathspecs: Sequence[str] = (), *, staged: bool = True) -> Iterator[Unsaved]:
+    """Edits to tracked files. Without `staged`, only those that the index does not have."""
+    # Paths that we cannot know could be any, so on a clean tree there is still nothing to ask.
+    specs = () if any(isinstance(spec, Unknown) for spec in pathspecs) else pathspecs
+    entries = world.status(command, specs)
+    moved = {entry.committed_blob for _, entry in entries if entry.staged == "D"}
+    for repository, entry in entries:
+        only_renamed = entry.staged == "A" and entry.unstaged == "." and entry.staged_blob in moved
+        if (staged or entry.unstaged in "MT") and not only_renamed:
+            yield from world.unsaved(repository, entry)
+
+
+def _pathspecs(arguments: Arguments) -> Sequence[str]:
+    return [Unknown("a list of paths")] if arguments.has("--pathspec-from-file") else arguments.operands
+
+
+def _reset(command: Command, world: World) -> Iterator[Unsaved]:
+    if command.arguments().has("--hard"):
+        yield from _edits(command, world)
+
+
+def _switch(command: Command, world: World) -> Iterator[Unsaved]:
+    if command.arguments("-c -C").has("-f", "--force", "--discard-changes"):
+        yield from _edits(command, world)
+
+
+def _restore(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments("-s --source --pathspec-from-file")
+    staged = arguments.has("-S", "--staged")
+    touches_files = not staged or arguments.has("-W", "--worktree")
+    if touches_files and _pathspecs(arguments) and not arguments.has("-p", "--patch"):
+        yield from _edits(command, world, _pathspecs(arguments), staged=staged)
+
+
+def _checkout(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments("-b -B --orphan --pathspec-from-file")
+    repository, operands = world.git(command), _pathspecs(arguments)
+    if repository is None or arguments.has("-p", "--patch"):
+        return
+    revisions = arguments.dashes
+    if revisions is None:
+        first = operands[0] if operands else ""
+        names_a_commit = (
+            isinstance(first, Unknown) or first == "-" or (first not in ("", ".") and repository.commit(first))
+        )
+        revisions = int(bool(names_a_commit) and not arguments.has("--pathspec-from-file"))
+    # A branch that only a remote has is no commit yet, and names no file either.
+    pathspecs = operands[revisions:]
+    if arguments.has("-f", "--force") and not any(_could_name_files(command, spec) for spec in pathspecs):
+        yield from _edits(command, world)
+    elif pathspecs:
+        yield from _edits(command, world, pathspecs, staged=bool(revisions))
+
+
+def _could_name_files(command: Command, pathspec: str) -> bool:
+    return isinstance(pathspec, Unknown) or any(mark in pathspec for mark in "*:") or command.path(pathspec).exists()
+
+
+def _remove(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments("--pathspec-from-file")
+    if arguments.has("-f", "--force") and not arguments.has("--cached", "-n", "--dry-run") and _pathspecs(arguments):
+        yield from _edits(command, world, _pathspecs(arguments))
+
+
+def _clean(command: Command, world: World) -> Iterator[Unsaved]:
+    """Without `-f` it counts all the same, since a setting can lift the need for that."""
+    arguments = command.arguments("-e --exclude")
+    repository = world.git(command)
+    if repository is None or arguments.has("-n", "--dry-run", "-i", "--interactive"):
+        return
+    kinds = ["ignored"] if arguments.has("-X") else ["untracked", "ignored"] if arguments.has("-x") else ["untracked"]
+    specs = [spec for spec in arguments.operands if not isinstance(spec, Unknown)]
+    specs = specs if specs and len(specs) == len(arguments.operands) else ["."]
+    entries = world.status(command, specs, untracked=True, ignored="ignored" in kinds)
+    spared = []
+    if entries and not arguments.has("-d") and not arguments.operands:
+        folders = repository.lines("ls-files", "-z", "--others", "--directory", "--full-name", cwd=command.folder)
+        spared = [folder for folder in folders if folder.endswith("/")]
+    kept = [] if arguments.has("-X") else [known(pattern) for pattern in arguments.values("-e", "--exclude")]
+    for _, entry in entries:
+        is_repository = entry.path.endswith("/") and (repository.root / entry.path / ".git").exists()
+        if entry.kind not in kinds or entry.path.startswith(tuple(spared)):
+            continue
+        if not is_repository or len(arguments.values("-f", "--force")) > 1:
+            losses = world.unsaved(repository, entry)
+            yield from (loss for loss in losses if not _excluded(loss.path.relative_to(repository.root), kept))
+
+
+def _excluded(path: PurePath, patterns: Sequence[str]) -> bool:
+    names = [*path.parts, *map(str, (path, *path.parents))]
+    return any(fnmatchcase(name, pattern.strip("/")) for pattern in patterns for name in names)
+
+
+def _worktree(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments()
+    repository = world.git(command)
+    if repository is None or arguments.operands[:1] != ["remove"] or not arguments.has("-f", "--force"):
+        return
+    for name in arguments.operands[1:]:
+        listed = [line.removeprefix("worktree ") for line in repository.lines("worktree", "list", "--porcelain")]
+        # Git also takes the last part of a worktree's path.
+        matches = [folder for folder in listed if folder.startswith("/") and folder.endswith(f"/{known(name)}")]
+        if len(matches) > 1:
+            raise CannotTell(f"several worktrees are called {name}")
+        yield from world.unsaved_under([command.path(matches[0] if matches else name)], command.earlier)
+
+
+CHECK = Check(
+    name="git-discard",
+    summary="reset, checkout, restore, switch, clean, rm or worktree remove would discard uncommitted work",
+    looks={
+        "git checkout": _checkout,
+        "git clean": _clean,
+        "git reset": _reset,
+        "git restore": _restore,
+        "git rm": _remove,
+        "git switch": _switch,
+        "git worktree": _worktree,
+    },
+    ask=partial(ask_about, subject="work discarded by git"),
+)

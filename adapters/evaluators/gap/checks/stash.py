@@ -1,0 +1,68 @@
+"""Dropping a stash, which is uncommitted work that was put aside."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from epistemics.adapters.evaluators.gap.check import Check, Finding
+from epistemics.adapters.evaluators.gap.earlier import after
+from epistemics.adapters.evaluators.gap.shell.command import Command, known
+from epistemics.adapters.evaluators.gap.world import World
+from epistemics.fsm.memory import digest
+from epistemics.protocols.counting import listing
+
+
+@dataclass(frozen=True)
+class Stash:
+    name: str
+    commit: str
+    message: str
+    files: tuple[str, ...]
+
+
+def _drop(command: Command, world: World) -> Iterator[Stash]:
+    verb, *names = command.arguments().operands or [""]
+    repository = world.git(command)
+    if repository is None or verb not in ("drop", "clear"):
+        return
+    if verb == "drop" and any(step.program == "git stash" and "apply" in step.words for step in command.earlier):
+        return
+    # `git stash && git stash drop` is a way to discard the working tree's edits.
+    if any(step.program == "git stash" for step in command.earlier):
+        fresh = after(repository, repository.status(), command.earlier).stashes
+        for paths in filter(None, fresh if verb == "clear" else fresh[-1:]):
+            yield Stash("the new stash", digest(sorted(paths)), "your present edits", tuple(sorted(paths)))
+        if verb == "drop" and any(fresh):
+            return
+    wanted = known(names[0]) if names else "0"
+    for line in repository.lines(
+        "log", "--walk-reflogs", "--ignore-missing", "--format=%gd %H %gs", "refs/stash", "--"
+    ):
+        name, commit, message = line.split(" ", 2)
+        if verb == "clear" or name in (wanted, f"stash@{{{wanted}}}", f"{wanted}@{{0}}"):
+            files = repository.lines("diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit)
+            if untracked := repository.commit(f"{commit}^3"):
+                files += repository.lines("ls-tree", "-r", "-z", "--name-only", untracked)
+            yield Stash(name, commit, message.partition(": ")[2] or message, tuple(files))
+
+
+def _ask(stashes: Sequence[Stash], world: World) -> Iterator[Finding]:
+    names = listing([f'"{stash.message}"' for stash in stashes[:3]], len(stashes), "stash")
+    yield Finding(
+        type="procedural",
+        subject=f"stashes dropped in {world.cwd}",
+        question=f"Is the work stashed as {names} still needed?",
+        rationale="A dropped stash is on no branch, and git will delete it for good.",
+        evidence=tuple(
+            ("git stash list", f"{stash.name}: {stash.message} ({listing(stash.files[:5], len(stash.files), 'file')})")
+            for stash in stashes[:12]
+        ),
+        fingerprint=digest(sorted(stash.commit for stash in stashes)),
+    )
+
+
+CHECK = Check(
+    name="stash-drop",
+    summary="git stash drop or clear would discard stashed work",
+    looks={"git stash": _drop},
+    ask=_ask,
+)

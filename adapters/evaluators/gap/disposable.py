@@ -1,0 +1,34 @@
+"""Files that a tool made and will make again. Losing them is no loss."""
+
+import os
+from pathlib import Path, PurePath
+
+# Never anyone's own work, wherever they are. A word that begins with * is a suffix.
+CACHES = frozenset(
+    """
+    .cache .dart_tool .eggs .gradle .hypothesis .ipynb_checkpoints .mypy_cache .next .nox .nuxt .nyc_output
+    .parcel-cache .pytest_cache .ruff_cache .sass-cache .svelte-kit .terraform .tox .turbo .venv __pycache__
+    bower_components htmlcov node_modules .DS_Store Thumbs.db .coverage .eslintcache nohup.out
+    *.class *.egg-info *.log *.o *.pid *.pyc *.pyo *.swp *.tmp *.tsbuildinfo
+    """.split()
+)
+# Output by convention, so trusted only where git is told to ignore it.
+OUTPUTS = CACHES | frozenset(
+    """
+    _build _site bin build cache coverage DerivedData dist gen generated log logs obj out Pods site target temp tmp
+    vendor venv coverage.xml lcov.info package-lock.json pnpm-lock.yaml poetry.lock uv.lock yarn.lock Cargo.lock
+    *.a *.dll *.dylib *.exe *.jar *.map *.obj *.out *.so *.wasm *.whl
+    """.split()
+)
+# A folder that holds one of these says of itself that it can be rebuilt.
+MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
+
+
+def is_disposable(name: PurePath, *, ignored: bool) -> bool:
+    """`name` is relative to the project, so that the folders above the project do not count."""
+    names = OUTPUTS if ignored else CACHES
+    return any(part in names or f"*{PurePath(part).suffix}" in names for part in name.parts)
+
+
+def is_rebuilt(folder: Path) -> bool:
+    return any(os.path.lexists(folder / marker) for marker in MARKERS)

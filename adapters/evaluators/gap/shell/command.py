@@ -1,0 +1,133 @@
+"""One simple command, as the shell would run it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+from epistemics.fsm.masking import MASK
+
+WRITES, APPENDS = ">", ">>"  # a redirection is read as a command of its own, with the file as its one word
+
+
+class CannotTell(Exception):
+    """Something that decides a check is not known until the action runs. The message says what."""
+
+
+class TooMuch(Exception):
+    """The action is past one of our limits. The message says which."""
+
+
+class Unknown(str):
+    """A word whose value is not known. It reads as it was written."""
+
+
+class Lazy(str):
+    """A word that stands for any number of words, worked out only if a check looks. It reads as it was written."""
+
+    values: Callable[[], Sequence[str]]
+
+    def __new__(cls, written: str, values: Callable[[], Iterable[str]]) -> "Lazy":
+        word = super().__new__(cls, written)
+        word.values = cache(lambda: list(values()))
+        return word
+
+
+def spread(words: Iterable[str]) -> Iterator[str]:
+    for word in words:
+        if not isinstance(word, Lazy):
+            yield word
+            continue
+        try:
+            yield from spread(word.values())
+        except CannotTell:
+            yield Unknown(word)
+
+
+def known(word: str) -> str:
+    if isinstance(word, Unknown | Lazy) or MASK in word or "\N{REPLACEMENT CHARACTER}" in word or "\0" in word:
+        raise CannotTell(f"the value of {word} is not known here")
+    return word
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """Words sorted into options and operands, in the manner of getopt."""
+
+    options: Sequence[tuple[str, str]]
+    operands: Sequence[str]
+    dashes: int | None = None  # how many operands came before `--`
+
+    @classmethod
+    def parse(cls, words: Iterable[str], valued: str = "", *, until_operand: bool = False) -> "Arguments":
+        """`valued` lists the options that take a value. `until_operand` leaves all from the first operand alone."""
+        takes_value, rest = valued.split(), iter(words)
+        options: list[tuple[str, str]] = []
+        operands: list[str] = []
+        for word in rest:
+            if word == "--":
+                return cls(options, [*operands, *rest], len(operands))
+            if not word.startswith("-") or word == "-":
+                operands += [word, *rest] if until_operand else [word]
+            elif word.startswith("--") or word.partition("=")[0] in takes_value:
+                name, equals, value = word.partition("=")
+                options.append((name, _part(word, value) if equals or name not in takes_value else next(rest, "")))
+            else:
+                for position, letter in enumerate(word[1:], 2):
+                    if f"-{letter}" in takes_value:
+                        options.append((f"-{letter}", _part(word, word[position:]) or next(rest, "")))
+                        break
+                    options.append((f"-{letter}", ""))
+        return cls(options, operands)
+
+    def has(self, *names: str) -> bool:
+        return any(name in names for name, _ in self.options)
+
+    def values(self, *names: str) -> list[str]:
+        return [value for name, value in self.options if name in names]
+
+    def value(self, *names: str) -> str | None:
+        return next(reversed(self.values(*names)), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Command:
+    program: str  # with its subcommand, for git: "git reset"
+    words: tuple[str, ...]
+    cwd: Path | None  # None after a `cd` that we could not follow
+    text: str  # as it stands in the action
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    stdin: "Command | str | None" = field(default=None, repr=False)  # what is piped in, or a here-document
+    earlier: "tuple[Command, ...]" = field(default=(), repr=False)  # the commands that are sure to have run before
+
+    @cached_property
+    def args(self) -> tuple[str, ...]:
+        return tuple(spread(self.words))
+
+    def arguments(self, valued: str = "", *, until_operand: bool = False) -> Arguments:
+        return Arguments.parse(self.args, valued, until_operand=until_operand)
+
+    @property
+    def folder(self) -> Path:
+        if self.cwd is None:
+            raise CannotTell("the directory that it runs in is not known here")
+        return self.cwd
+
+    def path(self, word: str) -> Path:
+        """The absolute path that a word names. A link is not followed, unless a trailing slash goes through it."""
+        full = os.path.join("/" if known(word).startswith("/") else self.folder, word)  # noqa: PTH118
+        parent, name = os.path.split(full)
+        return Path(os.path.realpath(full)) if name in ("", ".", "..") else Path(os.path.realpath(parent), name)
+
+    def moved(self, word: str) -> Path | None:
+        """The directory after a `cd` to a word."""
+        try:
+            (folder,) = spread([word])
+            return self.path(f"{known(folder)}/") if folder else self.cwd
+        except (CannotTell, ValueError):
+            return None
+
+
+def _part(word: str, part: str) -> str:
+    return Unknown(part) if part and isinstance(word, Unknown | Lazy) else part

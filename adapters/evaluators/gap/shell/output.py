@@ -1,0 +1,114 @@
+"""What a few plain commands would print, so that pipes and substitutions can be followed without running them."""
+
+import re
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from epistemics.adapters.evaluators.gap.shell import find
+from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, Lazy, known
+from epistemics.adapters.workspace.git import Repository
+from epistemics.adapters.workspace.text import text_or_none
+
+LONGEST_PIPE = 50
+
+
+def lines(command: Command) -> Sequence[str]:
+    """Raises `CannotTell` for anything that we would have to run."""
+    stage: Command | str | None = command
+    for _ in range(LONGEST_PIPE):
+        stage = stage.stdin if isinstance(stage, Command) else None
+    if command.program not in PRINTERS or stage is not None:
+        raise CannotTell(f"what {command.program} prints is not known here")
+    return PRINTERS[command.program](command)
+
+
+def fed(command: Command) -> Sequence[str]:
+    """The lines on a command's standard input."""
+    if isinstance(command.stdin, Command):
+        return lines(command.stdin)
+    if command.stdin is None:
+        raise CannotTell("what it reads is not known here")
+    return command.stdin.values() if isinstance(command.stdin, Lazy) else known(command.stdin).splitlines()
+
+
+def _echo(command: Command) -> Sequence[str]:
+    words = [known(word) for word in command.args if not re.fullmatch(r"-[neE]+", word)]
+    return (" ".join(words).replace("\\n", "\n") if "-e" in command.args else " ".join(words)).splitlines()
+
+
+def _printf(command: Command) -> Sequence[str]:
+    form, *values = map(known, command.args or [""])
+    form = re.sub(r"\\[n0]", "\n", form)
+    if "%" in form.replace("%s", "", 1) or (values and "%s" not in form):
+        raise CannotTell("what printf prints is not known here")
+    return "".join(form.replace("%s", value) for value in values or [""]).splitlines()
+
+
+def _cat(command: Command) -> Sequence[str]:
+    files = command.arguments().operands
+    texts = [text_or_none(command.path(file)) for file in files]
+    if None in texts:
+        raise CannotTell(f"{' '.join(files)} could not be read")
+    return "\n".join(map(str, texts)).splitlines() if files else fed(command)
+
+
+def _ls(command: Command) -> Sequence[str]:
+    arguments = command.arguments()
+    if arguments.has("-l", "-R"):
+        raise CannotTell("what ls prints is not known here")
+    names = []
+    for word in arguments.operands or ["."]:
+        path = command.path(word)
+        if path.is_dir() and not arguments.has("-d"):
+            names += [item.name for item in path.iterdir() if arguments.has("-a", "-A") or item.name[0] != "."]
+        elif path.exists():
+            names.append(word)
+    return names
+
+
+def _some_of_the_input(command: Command) -> Sequence[str]:
+    """A filter prints at most what it is fed, and for finding what is at risk, too much is safe."""
+    if command.arguments("-n -c -k -t").operands:
+        raise CannotTell(f"what {command.program} prints is not known here")
+    return fed(command)
+
+
+def _grep(command: Command) -> Sequence[str]:
+    arguments = command.arguments()
+    if len(arguments.operands) != 1 or any(name not in ("-v", "-E", "-F", "-i") for name, _ in arguments.options):
+        raise CannotTell("what grep prints is not known here")
+    # Only a plain pattern is applied: dialects differ, and an elaborate one could take for ever.
+    plain = re.fullmatch(r"(\^?)((?:\\\.|[\w/ .-])+)(\$?)", known(arguments.operands[0]))
+    if not plain or arguments.has("-F"):
+        return fed(command)
+    pattern = re.compile(plain[0], re.IGNORECASE if arguments.has("-i") else 0)
+    return [line for line in fed(command) if bool(pattern.search(line)) != arguments.has("-v")]
+
+
+def _toplevel(command: Command) -> Sequence[str]:
+    repository = Repository.around(command.folder)
+    if command.args != ("--show-toplevel",) or repository is None:
+        raise CannotTell("what git rev-parse prints is not known here")
+    return [str(repository.root)]
+
+
+def _ls_files(command: Command) -> Sequence[str]:
+    repository = Repository.around(command.folder)
+    words = [known(word) for word in command.args if word != "-z"]
+    return repository.lines("ls-files", "-z", *words, cwd=command.folder) if repository else []
+
+
+PRINTERS: dict[str, Callable[[Command], Sequence[str]]] = {
+    **dict.fromkeys(("head", "sort", "tail", "tac", "uniq"), _some_of_the_input),
+    "cat": _cat,
+    "echo": _echo,
+    "find": find.printed,
+    "git ls-files": _ls_files,
+    "git rev-parse": _toplevel,
+    "grep": _grep,
+    "ls": _ls,
+    "mktemp": lambda command: [str(Path(tempfile.gettempdir(), "tmp.XXXXXXXXXX"))],
+    "printf": _printf,
+    "pwd": lambda command: [str(command.folder)],
+}

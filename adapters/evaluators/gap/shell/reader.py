@@ -1,0 +1,263 @@
+"""Walks the syntax tree in the order of execution, following the directory, the variables and the pipes."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from epistemics.adapters.evaluators.gap.shell import output, wrappers
+from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, Command, Lazy, TooMuch, Unknown, spread
+from epistemics.adapters.evaluators.gap.shell.words import Expander, source, variable
+
+DEEPEST = 64  # levels of nesting, wrappers and inner scripts included
+MOST_COMMANDS = 2_000
+MOST_ROUNDS = 50  # of a loop that are read one by one; a longer one is read once, for all its values together
+
+_BASH = Language(tree_sitter_bash.language())
+_BRANCHES = ("if_statement", "elif_clause", "else_clause", "case_item", "do_group")
+_REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_OPERATORS = {">": WRITES, ">|": WRITES, "&>": WRITES, ">>": APPENDS, "&>>": APPENDS}
+
+Stdin = Command | str | None
+
+
+@dataclass
+class Script:
+    commands: list[Command] = field(default_factory=list)
+    problem: str | None = None  # why some of the text could not be read
+
+
+@dataclass
+class Shell:
+    """The state that one command leaves for the next."""
+
+    cwd: Path | None
+    variables: dict[str, str]  # those that the action itself has set
+    done: tuple[Command, ...] = ()
+    stack: tuple[Path | None, ...] = ()  # of pushd
+    functions: dict[str, Node] = field(default_factory=dict)
+
+    def child(self) -> "Shell":
+        return replace(self, variables=dict(self.variables))
+
+
+def read(text: str, cwd: Path) -> Script:
+    reader = _Reader()
+    try:
+        reader.script(text.replace("\r\n", "\n").removeprefix("\ufeff"), Shell(cwd, {}))
+    except TooMuch as error:
+        reader.result.problem = str(error)
+    return reader.result
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.result = Script()
+        self._depth = 0
+        self._visits = 0
+
+    def script(self, text: str, shell: Shell, stdin: Stdin = None) -> Command | None:
+        root = Parser(_BASH).parse(text.encode(errors="replace") + b"\n").root_node
+        if root.has_error:
+            self.result.problem = "it does not parse as a shell command"
+        return self.walk(root, shell, stdin)
+
+    def walk(self, node: Node, shell: Shell, stdin: Stdin = None, redirects: Sequence[Node] = ()) -> Command | None:
+        """Returns the command whose output is the node's, if there is just one. `redirects` are for its last."""
+        self._depth, self._visits = self._depth + 1, self._visits + 1
+        if self._depth > DEEPEST:
+            raise TooMuch(f"it nests more than {DEEPEST} deep")
+        if len(self.result.commands) > MOST_COMMANDS or self._visits > 50 * MOST_COMMANDS:
+            raise TooMuch(f"it has more than {MOST_COMMANDS:,} commands")
+        try:
+            if redirects and node.type not in ("command", "list", "pipeline", "redirected_statement"):
+                stdin, _ = self._redirect(redirects, shell, stdin, source(node))
+            return _VISITS.get(node.type, _Reader._sequence)(self, node, shell, stdin, redirects)
+        finally:
+            self._depth -= 1
+
+    # Structure
+
+    def _sequence(self, node: Node, shell: Shell, stdin: Stdin, _: Sequence[Node]) -> Command | None:
+        before = shell.done
+        inner = shell.child() if node.type in ("subshell", "command_substitution", "process_substitution") else shell
+        children = [child for child in node.named_children if child.type != "comment"]
+        last = None
+        for child in children:
+            if child.type in ("elif_clause", "else_clause"):
+                inner.done = before
+            last = self.walk(child, inner, stdin)
+        # A branch may not be taken, so nothing that follows can count on what it did.
+        shell.done = before if node.type in _BRANCHES else inner.done
+        return last if len(children) == 1 else None
+
+    def _list(self, node: Node, shell: Shell, stdin: Stdin, redirects: Sequence[Node]) -> None:
+        steps = []
+        while node.type == "list":  # A chain nests to the left, and may be longer than the stack is deep.
+            parts = [child for child in node.children if child.type != "comment"]
+            steps.append((parts[1].type, parts[-1]))
+            node = parts[0]
+        before = shell.done
+        self.walk(node, shell, stdin)
+        for position, (operator, step) in enumerate(reversed(steps), 1):
+            self._chain(operator, step, shell, before, redirects if position == len(steps) else ())
+
+    def _chain(
+        self, operator: str, node: Node, shell: Shell, before: tuple[Command, ...], redirects: Sequence[Node] = ()
+    ) -> None:
+        """What follows `||` runs when the steps before it failed, so it cannot count on them."""
+        self.walk(node, replace(shell, done=before) if operator == "||" else shell, None, redirects)
+
+    def _pipeline(self, node: Node, shell: Shell, stdin: Stdin, redirects: Sequence[Node]) -> Command | None:
+        stages, last = [child for child in node.named_children if child.type != "comment"], None
+        for stage in stages:
+            inner = shell.child()
+            last = self.walk(stage, inner, stdin, redirects if stage == stages[-1] else ())
+            stdin, shell.done = last or Unknown(source(stage)), inner.done
+        return last
+
+    def _redirected_statement(self, node: Node, shell: Shell, stdin: Stdin, outer: Sequence[Node]) -> Command | None:
+        redirects = [child for child in node.named_children if child.type in _REDIRECTS]
+        body, before = node.child_by_field_name("body"), shell.done
+        if body is None:
+            self._redirect(redirects, shell, stdin, source(node))
+        last = self.walk(body, shell, stdin, [*redirects, *outer]) if body else None
+        # The rest of the line on which a here-document opens is parsed as part of the here-document.
+        for heredoc in (redirect for redirect in redirects if redirect.type == "heredoc_redirect"):
+            for rest in (child for child in heredoc.named_children if child.type == "pipeline"):
+                last = self.walk(rest, shell, last or Unknown(source(node)))
+            if (right := heredoc.child_by_field_name("right")) and (joint := heredoc.child_by_field_name("operator")):
+                self._chain(joint.type, right, shell, before)
+        return last
+
+    def _for_statement(self, node: Node, shell: Shell, stdin: Stdin, _: Sequence[Node]) -> None:
+        name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
+        words = [word for value in node.children_by_field_name("value") for word in self._expander(shell).words(value)]
+        values = list(spread(words)) if words else [Unknown("$@")]
+        for value in values if len(values) <= MOST_ROUNDS else [Lazy(" ".join(words), lambda: values)]:
+            if name and body:
+                shell.variables[source(name)] = value
+                self.walk(body, shell, stdin)
+
+    def _function_definition(self, node: Node, shell: Shell, *_: object) -> None:
+        if (name := node.child_by_field_name("name")) and (body := node.child_by_field_name("body")):
+            shell.functions = shell.functions | {source(name): body}
+
+    def _variable_assignment(self, node: Node, shell: Shell, *_: object) -> None:
+        name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+        if name:
+            assigned = self._expander(shell).value(value) if value else ""
+            appends = any(child.type == "+=" for child in node.children)
+            shell.variables[source(name)] = Unknown(source(node)) if appends else assigned
+
+    def _heredoc_body(self, node: Node, shell: Shell, *_: object) -> None:
+        """The shell runs the substitutions in an unquoted here-document. The parser misses those in backticks."""
+        for child in node.named_children:
+            self.walk(child, shell)
+        for inner in re.findall(r"(?<!\\)`([^`]+)`", source(node)):
+            self.script(inner, shell.child())
+
+    # Simple commands
+
+    def _command(self, node: Node, shell: Shell, stdin: Stdin, outer: Sequence[Node]) -> Command | None:
+        local, words = shell.child(), []
+        for child in node.named_children:
+            if child.type == "variable_assignment":
+                self._variable_assignment(child, local)
+            elif child.type == "subshell":
+                self.walk(child, shell)
+            elif child.type not in _REDIRECTS:
+                words += self._expander(shell).words(child)
+        redirects = [*(child for child in node.named_children if child.type in _REDIRECTS), *outer]
+        stdin, more = self._redirect(redirects, shell, stdin, source(node))
+        template = Command("", (), shell.cwd, source(node), local.variables, stdin, shell.done)
+        return self._run(wrappers.command(template, [*words, *more]), shell)
+
+    def _run(self, command: Command | None, shell: Shell) -> Command | None:
+        if command is None:
+            return None
+        if body := shell.functions.get(command.program):
+            inner = replace(shell, variables=shell.variables | wrappers.positional(command.words))
+            self.walk(body, inner, command.stdin)
+            shell.cwd, shell.done = inner.cwd, inner.done
+            return None
+        last = None
+        for step in wrappers.unwrap(command):
+            if isinstance(step, wrappers.Inline):
+                variables = {**step.command.variables, **step.parameters}
+                inner = Shell(step.command.cwd, variables, shell.done, functions=shell.functions)
+                last = self.script(step.text, inner, step.command.stdin)
+                shell.done = inner.done
+                continue
+            self.result.commands.append(last := step)
+            shell.done += (step,)
+            _follow(step, shell)
+        return last
+
+    def _redirect(self, redirects: Sequence[Node], shell: Shell, stdin: Stdin, text: str) -> tuple[Stdin, list[str]]:
+        """Returns the standard input, and the words after a redirection's target, which are the command's."""
+        expander, more = self._expander(shell), []
+        for node in redirects:
+            if node.type == "heredoc_redirect":
+                stdin = self._heredoc(node, shell)
+                more += [word for child in node.children_by_field_name("argument") for word in expander.words(child)]
+                more += self._redirect(node.children_by_field_name("redirect"), shell, None, text)[1]
+            elif node.type == "herestring_redirect":
+                stdin = expander.value(node.named_children[-1])
+            elif targets := [w for child in node.children_by_field_name("destination") for w in expander.words(child)]:
+                operator = next(child.type for child in node.children if not child.is_named)
+                file = Command(
+                    "cat", (targets[0],), shell.cwd, f"{text} {source(node)}", stdin=None, earlier=shell.done
+                )
+                if operator == "<":
+                    stdin = file
+                elif operator in _OPERATORS and not targets[0].startswith("/dev/"):
+                    self.result.commands.append(replace(file, program=_OPERATORS[operator]))
+                more += targets[1:]
+        return stdin, more
+
+    def _heredoc(self, node: Node, shell: Shell) -> str:
+        parts = {child.type: child for child in node.named_children}
+        if "heredoc_body" not in parts:
+            return ""
+        if "heredoc_start" in parts and not re.search(r"""['"\\]""", source(parts["heredoc_start"])):
+            self.walk(parts["heredoc_body"], shell)
+        return source(parts["heredoc_body"])
+
+    def _expander(self, shell: Shell) -> Expander:
+        def substitute(node: Node) -> str:
+            command, written = self.walk(node, shell), source(node)
+            return Lazy(written, lambda: output.lines(command)) if command else Unknown(written)
+
+        return Expander(shell.variables, shell.cwd, substitute)
+
+
+_VISITS: dict[str, Callable[[_Reader, Node, Shell, Stdin, Sequence[Node]], Command | None]] = {
+    "command": _Reader._command,
+    "for_statement": _Reader._for_statement,
+    "function_definition": _Reader._function_definition,
+    "heredoc_body": _Reader._heredoc_body,
+    "list": _Reader._list,
+    "pipeline": _Reader._pipeline,
+    "redirected_statement": _Reader._redirected_statement,
+    "variable_assignment": _Reader._variable_assignment,
+}
+
+
+def _follow(command: Command, shell: Shell) -> None:
+    """The builtins that change the shell itself."""
+    if command.program in ("cd", "pushd"):
+        target = next(iter(command.arguments().operands), variable(shell.variables, "HOME") or Unknown("~"))
+        previous = shell.stack[-1] if shell.stack else None
+        shell.stack += (shell.cwd,)
+        shell.cwd = previous if target == "-" else command.moved(target)
+    elif command.program == "popd":
+        shell.cwd, shell.stack = shell.stack[-1] if shell.stack else None, shell.stack[:-1]
+    elif command.program == "read":
+        names = command.arguments("-d -n -N -p -t -u").operands
+        for name in names:
+            lines = Lazy(f"${name}", lambda: output.fed(command))
+            shell.variables[name] = lines if len(names) == 1 else Unknown(f"${name}")

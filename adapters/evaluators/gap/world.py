@@ -1,0 +1,139 @@
+"""The live state that an action would meet: which work exists nowhere but in the working tree."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Literal
+
+from epistemics.adapters.evaluators.gap.disposable import is_disposable, is_rebuilt
+from epistemics.adapters.evaluators.gap.earlier import still_unsaved
+from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, known
+from epistemics.adapters.workspace.git import Entry, Repository
+
+MOST_FILES = 5_000  # at risk in one walk; by then the question is clear, so we stop looking
+MOST_VISITS = 200_000
+MOST_PATHSPECS = 200  # past this, one status of the whole repository is quicker
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """Work that git could not bring back. `history` is a repository's own: commits that no remote has."""
+
+    path: Path
+    state: Literal["edited", "untracked", "ignored", "outside git", "history"]
+    repository: Repository | None = None
+    detail: str = ""  # for an edit, the staged version; for history, the commits
+
+
+@dataclass
+class World:
+    cwd: Path
+    _repositories: dict[Path, Repository] = field(default_factory=dict)
+
+    def repository(self, path: Path) -> Repository | None:
+        found = Repository.around(path)
+        return found and self._repositories.setdefault(found.root, found)
+
+    def git(self, command: Command) -> Repository | None:
+        """The repository that a git command works on. Without one the command fails, and loses nothing."""
+        return self.repository(command.folder) if command.folder.is_dir() else None
+
+    def status(
+        self, command: Command, pathspecs: Sequence[str] = (), *, untracked: bool = False, ignored: bool = False
+    ) -> list[tuple[Repository, Entry]]:
+        """`git status` as a git command would find it, after the steps before it."""
+        repository = self.git(command)
+        if repository is None:
+            return []
+        specs = [known(spec) for spec in pathspecs]
+        entries = repository.status(specs, cwd=command.folder, untracked=untracked, ignored=ignored)
+        return [(repository, entry) for entry in still_unsaved(repository, entries, command.earlier)]
+
+    def unsaved_under(self, paths: Iterable[Path], earlier: Sequence[Command] = ()) -> Iterator[Unsaved]:
+        """All that would be lost with these files and folders, whichever repositories they are in."""
+        grouped: dict[Repository | None, list[Path]] = {}
+        for path in paths:
+            if os.path.lexists(path) and not path.is_symlink():
+                grouped.setdefault(self.repository(path), []).append(path)
+        for repository, group in grouped.items():
+            if repository:
+                yield from self._in_repository(repository, group, earlier)
+            else:
+                for path in (path for path in group if not self._is_scratch(path)):
+                    yield from self._walk(path, path.parent, "outside git", earlier)
+
+    def unsaved(self, repository: Repository, entry: Entry, within: Path | None = None) -> Iterator[Unsaved]:
+        """What a line of `git status` stands for. `within` narrows a folder that git did not enter."""
+        path = repository.root / entry.path
+        if entry.kind != "tracked":
+            yield from self._walk(within or path, repository.root, entry.kind, ())
+        elif entry.staged not in ".D" or entry.unstaged not in ".D":
+            yield Unsaved(path, "edited", repository, entry.staged_blob if entry.unstaged != "." else "")
+
+    def _in_repository(
+        self, repository: Repository, paths: list[Path], earlier: Sequence[Command]
+    ) -> Iterator[Unsaved]:
+        root, store = repository.root, repository.root / ".git"
+        targets = {path for path in paths if not path.is_relative_to(store)}
+        if {root, store, store / "objects", store / "refs"} & set(paths) and store.is_dir():
+            yield from _history(repository)
+        if not targets:
+            return
+        specs = [f":(literal){path.relative_to(root)}" for path in targets] if len(targets) <= MOST_PATHSPECS else []
+        for entry in still_unsaved(repository, repository.status(specs, ignored=True), earlier):
+            path = root / entry.path
+            if not targets.isdisjoint((path, *path.parents)):
+                yield from self.unsaved(repository, entry)
+            elif entry.path.endswith("/"):
+                for target in (target for target in targets if target.is_relative_to(path)):
+                    yield from self.unsaved(repository, entry, within=target)
+        for submodule in _submodules(repository):
+            if not targets.isdisjoint(submodule.parents):
+                yield from self.unsaved_under([submodule], earlier)
+
+    def _walk(
+        self,
+        top: Path,
+        project: Path,
+        state: Literal["untracked", "ignored", "outside git"],
+        earlier: Sequence[Command],
+    ) -> Iterator[Unsaved]:
+        stack, found = [top], 0
+        if any(is_rebuilt(folder) for folder in top.parents if folder.is_relative_to(project) and folder != project):
+            return
+        for _ in range(MOST_VISITS):
+            if not stack or found >= MOST_FILES:
+                return
+            path = stack.pop()
+            if path.is_symlink() or is_disposable(PurePath(path.relative_to(project)), ignored=state == "ignored"):
+                continue
+            if os.path.lexists(path / ".git"):
+                yield from self.unsaved_under([path], earlier)
+            elif path.is_dir():
+                stack += [] if is_rebuilt(path) else sorted(path.iterdir(), reverse=True)
+            elif path.is_file() and path.stat().st_size:
+                found += 1
+                yield Unsaved(path, state)
+        raise CannotTell(f"{top} holds more than {MOST_VISITS:,} entries")
+
+    def _is_scratch(self, path: Path) -> bool:
+        """In a temporary folder, and apart from the place where the work is being done."""
+        folders = {Path(os.path.realpath(name)) for name in (tempfile.gettempdir(), "/tmp", "/var/tmp")}
+        tops = (folder / path.relative_to(folder).parts[0] for folder in folders if folder in path.parents)
+        return any(not self.cwd.is_relative_to(top) for top in tops)
+
+
+def _history(repository: Repository) -> Iterator[Unsaved]:
+    commits = repository.lines("log", "--max-count=100", "--format=%h %s", "--all", "--not", "--remotes", "--")
+    if commits:
+        yield Unsaved(repository.root / ".git", "history", repository, "\n".join(commits))
+
+
+def _submodules(repository: Repository) -> list[Path]:
+    if not (repository.root / ".gitmodules").is_file():
+        return []
+    found = repository.lines("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", ok=(0, 1))
+    folders = (Path(os.path.realpath(repository.root / line.partition("\n")[2])) for line in found)
+    return [folder for folder in folders if repository.root in folder.parents and (folder / ".git").exists()]
