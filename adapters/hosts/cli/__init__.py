@@ -1,0 +1,40 @@
+"""The command line. `grammar` reads it, `commands` carries it out, and `show` words the result."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from epistemics.adapters.hosts.cli import grammar
+from epistemics.adapters.hosts.cli.status import Status
+from epistemics.fsm.errors import BadInput, EpistemicsError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        arguments = grammar.parse(sys.argv[1:] if argv is None else argv)
+        from epistemics.adapters.hosts.cli import commands  # only now, so that help and mistakes are quick
+
+        status = commands.run(arguments)
+        sys.stdout.flush()
+        return status
+    except EpistemicsError as error:
+        return _fail(str(error), Status.BAD_INPUT if isinstance(error, BadInput) else Status.FAULT)
+    except KeyboardInterrupt:
+        return _fail("interrupted; nothing is cleared", Status.FAULT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        return Status.FAULT
+    except OSError as error:
+        return _fail(f"{error}; fix that, and try again", Status.FAULT)
+
+
+def _fail(message: str, status: Status) -> int:
+    from epistemics.adapters.channels.screen import harmless
+    from epistemics.fsm.masking import mask
+
+    print(f"epistemics: {harmless(' '.join(mask(message).split()))}", file=sys.stderr)
+    return status

@@ -1,0 +1,165 @@
+"""Each command, as a call to the Python API."""
+
+import io
+import json
+import logging
+import shlex
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import epistemics
+from epistemics import BadInput, Client, Fault, Step
+from epistemics.adapters.channels.person import at_terminal, user_name
+from epistemics.adapters.hosts.cli import show
+from epistemics.adapters.hosts.cli.status import Status
+from epistemics.adapters.workspace.text import FILE_BYTES, decode, encoding, read_text, unreadable
+
+
+def run(arguments: Namespace) -> Status:
+    args = Namespace(**{"json": False, "store": None, "verbose": False, "evaluator": None} | vars(arguments))
+    if args.verbose:
+        logger = logging.getLogger("epistemics")
+        logger.addHandler(logging.StreamHandler(sys.stderr))
+        logger.setLevel(logging.INFO)
+    channel = epistemics.TerminalChannel() if at_terminal() and not args.json else None
+    with Client(args.store, evaluator=args.evaluator, channel=channel) as client:
+        if args.command in REPORTS:
+            REPORTS[args.command](client, args)
+            return Status.PROCEED
+        try:
+            step = STEPS[args.command](client, args)
+        except Fault as fault:
+            if fault.step and args.json:
+                _print_json(fault.step.model_dump(mode="json"))
+            raise
+    if args.json:
+        _print_json(step.model_dump(mode="json"))
+    else:
+        show.step(step, args.store, always=args.command not in ("gap", "contextualize"))
+    if step.error:
+        raise Fault(f"{step.error}; `epistemics resume {step.run}` goes on")
+    return Status.WAITING if step.request else Status.PROCEED if step.proceed else Status.NOT_CLEARED
+
+
+def _gap(client: Client, args: Namespace) -> Step:
+    if bool(args.words) == bool(args.plan):
+        raise BadInput("give either an action after --, as in `epistemics gap -- git reset --hard`, or --plan FILE")
+    if args.boundary and not args.plan:
+        raise BadInput("--boundary belongs to a plan; add --plan FILE")
+    if args.plan:
+        action = read_text(Path(args.cwd, args.plan))
+    else:
+        action = args.words[0] if len(args.words) == 1 else shlex.join(args.words)
+    return client.gap(
+        action,
+        said=args.said,
+        boundary=(args.boundary or "implementation") if args.plan else None,
+        host_approves_plan=args.host_approves_plan,
+        session=args.session,
+        cwd=args.cwd,
+    )
+
+
+def _contextualize(client: Client, args: Namespace) -> Step:
+    return client.contextualize(
+        *args.words,
+        base=args.base,
+        result=None if args.result is None else Path(args.result),
+        context="" if args.context is None else Path(args.context),
+        said=args.said,
+        auto=args.auto,
+        skip=args.skip,
+        session=args.session,
+        cwd=args.cwd,
+    )
+
+
+def _answer(client: Client, args: Namespace) -> Step:
+    return client.answer(args.run, args.request, args.option, text=args.text, by=user_name(), channel="cli")
+
+
+def _reply(client: Client, args: Namespace) -> Step:
+    if args.data == "-":
+        text = decode(data := sys.stdin.buffer.read(FILE_BYTES + 1)) or ""
+        if len(data) > FILE_BYTES:
+            raise BadInput(f"the reply is over the limit of {FILE_BYTES // 1_000_000} MB; send less")
+    else:
+        text = read_text(Path(args.data[1:])) if args.data.startswith("@") else args.data
+    try:
+        reply = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"--data is not valid JSON: {error}; give an object, @FILE, or - for standard input") from None
+    return client.reply(args.run, args.request, reply)
+
+
+def _runs(client: Client, args: Namespace) -> None:
+    steps = client.runs(session=args.session, waiting=args.waiting, limit=args.limit)
+    if args.json:
+        _print_json([step.model_dump(mode="json") for step in steps])
+    else:
+        show.runs(steps)
+
+
+def _log(client: Client, args: Namespace) -> None:
+    for line in client.log(args.run):
+        _print_json(json.loads(line))
+
+
+def _replay(_: Client, args: Namespace) -> None:
+    with _lines(args.file) as lines:
+        done = epistemics.replay(lines)
+    if args.json:
+        _print_json({"runs": done.runs, "records": done.records, "step": done.step.model_dump(mode="json")})
+    else:
+        print(f"All {done.records} records replay, and leave the run in the state {done.step.state}.")
+
+
+def _diagram(client: Client, args: Namespace) -> None:
+    print(epistemics.diagram(args.protocol, format=args.format, log=client.log(args.run) if args.run else ()), end="")
+
+
+def _report(client: Client, args: Namespace) -> None:
+    dimensions = client.report(args.cwd)
+    if args.json:
+        _print_json([dimension.model_dump() for dimension in dimensions])
+    else:
+        show.report(dimensions)
+
+
+@contextmanager
+def _lines(name: str) -> Iterator[io.TextIOWrapper]:
+    """A log is read as it streams, in whichever encoding the shell saved it."""
+    try:
+        with (
+            open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file,
+            io.TextIOWrapper(file, encoding(file.peek(4)), errors="replace") as lines,
+        ):
+            yield lines
+    except OSError as error:
+        raise unreadable(Path(name), error) from None
+
+
+def _print_json(value: Any) -> None:
+    """In ASCII, which no terminal obeys and no encoding garbles."""
+    print(json.dumps(value))
+
+
+STEPS: dict[str, Callable[[Client, Namespace], Step]] = {
+    "gap": _gap,
+    "contextualize": _contextualize,
+    "answer": _answer,
+    "reply": _reply,
+    "resume": lambda client, args: client.resume(args.run),
+    "show": lambda client, args: client.step(args.run),
+}
+REPORTS: dict[str, Callable[[Client, Namespace], None]] = {
+    "runs": _runs,
+    "log": _log,
+    "replay": _replay,
+    "diagram": _diagram,
+    "report": _report,
+}

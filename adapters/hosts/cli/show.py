@@ -1,0 +1,101 @@
+"""Steps, runs and reports in everyday words."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+
+from epistemics import AdaptRequest, Question, Step
+from epistemics.adapters.channels.screen import Screen
+from epistemics.fsm.masking import mask
+from epistemics.fsm.step import Task
+from epistemics.protocols.counting import count
+from epistemics.protocols.epharmoge.dimensions import Dimension
+from epistemics.protocols.prose import one_line
+
+COMMANDS = {"syneidesis": "gap", "epharmoge": "contextualize"}
+FATES = {
+    "covered": "Taken care of",
+    "revise": "Must change first",
+    "dismiss": "Accepted as it is",
+    "silence": "Not answered, and put off",
+    "closed": "Accepted along with a question of the same kind",
+    "withdrawn": "No longer at risk",
+    "confirm": "Changed",
+    "adapt": "Changed",
+    "resolved": "No longer there",
+}
+ADVICE = {
+    "promotion": "It keeps coming up, so it may deserve a name and checks of its own.",
+    "revision": "Scans keep missing it until asked to look again, so its checks may need work.",
+}
+
+
+def step(step: Step, store: str | None = None, *, always: bool = True) -> None:
+    """A run that had nothing to ask prints nothing, unless someone asked to see it."""
+    screen = Screen(sys.stdout)
+    if step.request:
+        _waiting(screen, step, f" --store {shlex.quote(mask(store))}" if store else "")
+    elif always or step.tasks or not step.proceed or "\n" in step.summary:
+        _trace(screen, step)
+        headline, _, notes = step.summary.partition("\n")
+        screen.say(headline, "green" if step.proceed else "red")
+        if notes:
+            screen.say(notes)
+
+
+def runs(steps: Sequence[Step]) -> None:
+    screen = Screen(sys.stdout)
+    for step in steps:
+        state = f"waits on {step.request.id}" if step.request else step.state
+        task = next((task for task in step.tasks if task.status == "in_progress"), next(iter(step.tasks), None))
+        about = one_line(_words(task), 80) if task else ""
+        screen.say(f"{step.run}  {COMMANDS[step.protocol]:<13}  {state:<18}  {about}".rstrip(), wrap=False)
+    if not steps:
+        screen.say("No runs.")
+
+
+def report(dimensions: Sequence[Dimension]) -> None:
+    screen = Screen(sys.stdout)
+    for dimension in dimensions:
+        advice = f" {ADVICE[dimension.candidate]}" if dimension.candidate else ""
+        screen.say(f"{one_line(dimension.name)}: seen in {count(dimension.sessions, 'session')}.{advice}")
+    if not dimensions:
+        screen.say("No mismatch has been seen in this project.")
+
+
+def _waiting(screen: Screen, step: Step, store: str) -> None:
+    request = step.request
+    assert request is not None
+    address = f"{step.run} {request.id}"
+    if step.summary:
+        screen.say(f"{step.summary}\n", "yellow")
+    if isinstance(request, Question):
+        screen.question(request, [option.id for option in (*request.options, *request.shortcuts)])
+        lead, command = "This waits for a person's answer:", f"answer {address} OPTION [--text TEXT]"
+    elif isinstance(request, AdaptRequest):
+        screen.say(f"To change: {_words(request.task)}")
+        screen.say(f"How: {one_line(request.direction or 'in any way that makes it fit')}\n")
+        lead, command = "Make the change, then have it checked:", f"""reply {address} --data '{{"summary": "..."}}'"""
+    else:
+        lead = f"This waits for an evaluator. `epistemics show {step.run} --json` prints the request. Reply with:"
+        command = f"reply {address} --data JSON"
+    screen.say(lead)
+    screen.say(f"  epistemics {command}{store}", "bold", wrap=False)
+
+
+def _trace(screen: Screen, step: Step) -> None:
+    entries = {entry.task: entry for entry in step.trace}
+    for task in step.tasks:
+        fate = FATES.get(task.resolution or "", "Put off" if task.status == "deferred" else "Still open")
+        entry = entries.get(task.id)
+        screen.say(_words(task), lead="- ")
+        screen.say(fate + (f": {one_line(entry.text, 2000)}" if entry and entry.text else ""), "cyan", lead="  ")
+        if entry and entry.change:
+            screen.say(f"What changed: {one_line(entry.change)}", "dim", lead="  ")
+    if step.tasks:
+        screen.say()
+
+
+def _words(task: Task) -> str:
+    """The subject without its tag, which is for task lists."""
+    return one_line(task.subject.partition("] ")[2])

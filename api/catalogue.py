@@ -1,0 +1,33 @@
+"""The protocols that we ship, and what can be done with them that needs no store."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from epistemics.fsm import diagram as drawing
+from epistemics.fsm import replay as replaying
+from epistemics.fsm.engine import Engine
+from epistemics.fsm.errors import BadInput
+from epistemics.protocols.epharmoge.machine import EPHARMOGE
+from epistemics.protocols.syneidesis.machine import SYNEIDESIS
+
+ENGINES: Mapping[str, Engine[Any]] = {"syneidesis": Engine(SYNEIDESIS), "epharmoge": Engine(EPHARMOGE)}
+COMMAND_NAMES = {"gap": "syneidesis", "contextualize": "epharmoge"}
+
+
+def replay(log: Iterable[str]) -> replaying.Replay:
+    """Check a log, given as its lines, against fresh machines. Raises `Divergence` at the first difference."""
+    return replaying.replay(ENGINES, log.split("\n") if isinstance(log, str) else log)
+
+
+def diagram(protocol: str, *, format: Literal["mermaid", "dot"] = "mermaid", log: Iterable[str] = ()) -> str:
+    """Draw a protocol's machine. With the `log` of a run, mark the path that it took."""
+    name = COMMAND_NAMES.get(protocol.lower(), protocol.lower())
+    renderers = {"mermaid": drawing.mermaid, "dot": drawing.dot}
+    if name not in ENGINES:
+        raise BadInput(f"there is no protocol {protocol!r}; choose {' or '.join(ENGINES)}")
+    if format not in renderers:
+        raise BadInput(f"there is no format {format!r}; choose {' or '.join(renderers)}")
+    path = [record for _, record in replaying.read(log)]
+    if path and path[0].protocol != name:
+        raise BadInput(f"run {path[0].run} is a run of {path[0].protocol}; draw that protocol instead")
+    return renderers[format](ENGINES[name].table, path)

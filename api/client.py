@@ -1,0 +1,69 @@
+"""The two faces of the same operations. Their arguments and documentation are in `operations`."""
+
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any, ParamSpec, Self, TypeVar
+
+from epistemics.fsm.loops import Work, run_async, run_sync
+from epistemics.operations import Operations
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _blocking(operation: Callable[P, Work[T]]) -> Callable[P, T]:
+    @wraps(operation)
+    def method(*args: P.args, **kwargs: P.kwargs) -> T:
+        return run_sync(operation(*args, **kwargs))
+
+    return method
+
+
+def _awaitable(operation: Callable[P, Work[T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    @wraps(operation)
+    async def method(*args: P.args, **kwargs: P.kwargs) -> T:
+        return await run_async(operation(*args, **kwargs))
+
+    return method
+
+
+class Client(Operations):
+    """Starts runs and moves them. A call that does either returns the step at which the run ends or has to wait."""
+
+    gap = _blocking(Operations._gap)
+    contextualize = _blocking(Operations._contextualize)
+    answer = _blocking(Operations._answer)
+    reply = _blocking(Operations._reply)
+    resume = _blocking(Operations._resume)
+    step = _blocking(Operations._step)
+    runs = _blocking(Operations._runs)
+    log = _blocking(Operations._log)
+    report = _blocking(Operations._report)
+    close = _blocking(Operations._close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(Operations):
+    """`Client`, to be awaited. Its adapters may be async, and it never blocks the event loop."""
+
+    gap = _awaitable(Operations._gap)
+    contextualize = _awaitable(Operations._contextualize)
+    answer = _awaitable(Operations._answer)
+    reply = _awaitable(Operations._reply)
+    resume = _awaitable(Operations._resume)
+    step = _awaitable(Operations._step)
+    runs = _awaitable(Operations._runs)
+    log = _awaitable(Operations._log)
+    report = _awaitable(Operations._report)
+    close = _awaitable(Operations._close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

@@ -1,0 +1,211 @@
+"""What a client can do, written once for both the sync and the async one, and wired from the settings."""
+
+import hmac
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from epistemics import settings
+from epistemics.adapters.evaluators import EMBEDDED, choose_evaluators
+from epistemics.adapters.stores import open_store
+from epistemics.adapters.workspace.folder import Folder
+from epistemics.adapters.workspace.git import Repository
+from epistemics.catalogue import ENGINES
+from epistemics.fsm.driver import Driver
+from epistemics.fsm.errors import BadInput
+from epistemics.fsm.intake import Intake
+from epistemics.fsm.ledger import Ledger
+from epistemics.fsm.loops import Work
+from epistemics.fsm.masking import mask, take_text
+from epistemics.fsm.ports import Channel, Editor, Evaluator, Store
+from epistemics.fsm.run import Scope
+from epistemics.fsm.step import Answer, Step
+from epistemics.protocols.epharmoge import dimensions
+from epistemics.protocols.epharmoge.result import from_change, from_file
+from epistemics.protocols.epharmoge.types import Result, SkipReason, Subject
+from epistemics.protocols.syneidesis.types import Boundary, Decision
+
+Where = str | os.PathLike[str]
+
+
+class Operations:
+    def __init__(
+        self,
+        store: Store | str | None = None,
+        *,
+        evaluator: Evaluator | str | Sequence[Evaluator | str] | None = None,
+        channel: Channel | None = None,
+        editor: Editor | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """
+        `store` is a URL or a store of your own. `evaluator` is "embedded", "host" (the caller scans), one of your own,
+        or several to pool. Both default to the settings. A request that no adapter serves comes back in the step.
+        An evaluator that takes more than `timeout` seconds is a `Fault`.
+        """
+        configured = settings.load()
+        self._evaluators, served = choose_evaluators(configured.evaluator if evaluator is None else evaluator)
+        store = configured.store if store is None else store
+        self._owns_store = isinstance(store, str)
+        self._store = open_store(store) if isinstance(store, str) else store
+        self._ledger = Ledger(ENGINES, self._store, now=lambda: datetime.now(UTC))
+        self._driver = Driver(self._ledger, Intake(self._ledger, served, EMBEDDED, Folder, timeout), channel, editor)
+
+    def _gap(
+        self,
+        action: str,
+        *,
+        said: str = "",
+        boundary: Boundary | None = None,
+        host_approves_plan: bool = False,
+        session: str | None = None,
+        cwd: Where = ".",
+    ) -> Work[Step]:
+        """Check an action before it is taken; or, with a `boundary`, a plan. `said` is what the user asked for."""
+        scope = self._scope(session, _folder(cwd))
+        if not action.strip():
+            raise BadInput("there is nothing to check; give an action, or a plan that is not empty")
+        fields = {
+            "action": take_text(action, "the action"),
+            "said": take_text(said, "what the user said"),
+            "boundary": boundary,
+            "host_approves_plan": host_approves_plan,
+            "identity": hmac.new(self._store.secret(), action.encode(errors="surrogatepass"), "sha256").hexdigest(),
+        }
+        return (yield from self._driver.start("syneidesis", scope, Decision.parse(fields, "the arguments")))
+
+    def _contextualize(
+        self,
+        *paths: Where,
+        base: str | None = None,
+        result: str | Path | None = None,
+        context: str | Path = "",
+        said: str = "",
+        auto: bool = False,
+        skip: SkipReason | None = None,
+        session: str | None = None,
+        cwd: Where = ".",
+    ) -> Work[Step]:
+        """Check that a result fits. It is the repository's change against `base` (HEAD), under `paths` if any.
+
+        Or it is `result`. There, and in `context`, a `str` is the text itself and a `Path` is a file.
+        """
+        folder = _folder(cwd)
+        workspace, project = Folder(str(folder)), _project(folder)
+        if result is None:
+            commit = workspace.base(base or "HEAD")
+            read = from_change(Folder(str(project)), commit, [_inside(project, folder, path) for path in paths])
+            _require_known(project, read)
+        elif paths or base:
+            raise BadInput("paths and a base belong to a repository's change; leave them out, or leave out the result")
+        elif isinstance(result, str):
+            read = Result(form="text", text=take_text(result, "the result"))
+        else:
+            read = from_file(workspace, str(result))
+        fields = {
+            "result": read,
+            "context": take_text(context, "the context") if isinstance(context, str) else workspace.read(str(context)),
+            "said": take_text(said, "what the user said"),
+            "project": str(project),
+            "auto": auto,
+            "auto_allowed": settings.load(folder).auto_contextualize,
+            "skip": skip,
+        }
+        scope = self._scope(session, project if result is None else folder)
+        return (yield from self._driver.start("epharmoge", scope, Subject.parse(fields, "the arguments")))
+
+    def _answer(
+        self,
+        run: str,
+        request: str,
+        option: str | None = None,
+        *,
+        text: str | None = None,
+        by: str = "user",
+        channel: str = "api",
+    ) -> Work[Step]:
+        """Give a person's answer to a question. Raises `StaleRequest` unless `request` is the open one."""
+        answer = Answer.parse({"option": option, "text": text, "by": by, "channel": channel}, "the answer")
+        return (yield from self._driver.answer(mask(run), mask(request), answer))
+
+    def _reply(self, run: str, request: str, data: Mapping[str, object]) -> Work[Step]:
+        """Reply to a scan, assess or adapt request. Raises `BadInput` if it is malformed or its evidence fails."""
+        return (yield from self._driver.reply(mask(run), mask(request), data, by="host"))
+
+    def _resume(self, run: str) -> Work[Step]:
+        """Go on with a run from any process, after a wait or a fault, as the caller that will act on its end."""
+        return (yield from self._driver.resume(mask(run)))
+
+    def _step(self, run: str) -> Work[Step]:
+        """Where a run stands. This is a report: it claims no release."""
+        yield from ()
+        return self._ledger.open(mask(run)).step()
+
+    def _runs(self, *, session: str | None = None, waiting: bool = False, limit: int = 50) -> Work[list[Step]]:
+        """The newest runs first."""
+        yield from ()
+        if not 0 < limit <= 10_000:
+            raise BadInput(f"the limit is {limit}; give one from 1 to 10,000")
+        snapshots = self._store.runs(session=_session(session) if session else None, waiting=waiting, limit=limit)
+        steps = (self._ledger.thaw(snapshot).step() for snapshot in snapshots)
+        return [step for step in steps if step.request or not waiting]
+
+    def _log(self, run: str) -> Work[list[str]]:
+        """The run's records, as the JSON Lines that `replay` takes."""
+        step = yield from self._step(run)
+        return list(self._store.log(step.run))
+
+    def _report(self, cwd: Where = ".") -> Work[list[dimensions.Dimension]]:
+        """The dimensions of fit that have come up in this project, across sessions."""
+        yield from ()
+        return dimensions.report(self._store.recall([dimensions.project_topic(str(_project(_folder(cwd))))]))
+
+    def _close(self) -> Work[None]:
+        """Close the store, unless it was handed in."""
+        yield from ()
+        if self._owns_store:
+            self._store.close()
+
+    def _scope(self, session: str | None, folder: Path) -> Scope:
+        run = secrets.token_hex(6)
+        return Scope(run, _session(session) if session else run, str(folder), self._evaluators)
+
+
+def _session(name: str) -> str:
+    """A name is refused rather than masked, which could make two sessions one."""
+    if len(name) > 200 or mask(name) != name:
+        raise BadInput("a session's name must be plain text of at most 200 characters, and not look like a secret")
+    return name
+
+
+def _folder(cwd: Where) -> Path:
+    try:
+        folder = Path(cwd).resolve(strict=True)
+        str(folder).encode()
+    except (OSError, RuntimeError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise BadInput(f"cannot work in {cwd}: {reason}; give a directory that exists") from None
+    if not folder.is_dir():
+        raise BadInput(f"{cwd} is not a directory; give the directory that the work is in")
+    return folder
+
+
+def _project(folder: Path) -> Path:
+    repository = Repository.around(folder)
+    return repository.root if repository else folder
+
+
+def _inside(root: Path, folder: Path, path: Where) -> str:
+    target = Path(os.path.realpath(folder / path))
+    if not target.is_relative_to(root):
+        raise BadInput(f"{path} is outside the repository {root}; give a path inside it, or use --cwd")
+    return mask(target.relative_to(root).as_posix())
+
+
+def _require_known(root: Path, result: Result) -> None:
+    """A mistyped path would otherwise pass for a change in which everything fits."""
+    for path in result.paths:
+        if not os.path.lexists(root / path) and not any(f"{file}/".startswith(f"{path}/") for file in result.files):
+            raise BadInput(f"there is no {path} in {root}; check the path")

@@ -1,0 +1,86 @@
+"""Settings come from arguments, then `EPISTEMICS_*`, then the repository (nearest first), then the user's file."""
+
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from epistemics.adapters.workspace.git import Repository
+from epistemics.adapters.workspace.text import read_text, text_or_none
+from epistemics.fsm.errors import BadInput
+
+# Anyone who can commit can edit a repository's settings, so they never name a store, a model or a program.
+REPOSITORY_MAY_SET = ("auto_contextualize",)
+
+_SWITCH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Settings:
+    store: str = ""
+    evaluator: str = "embedded"
+    auto_contextualize: bool = False
+
+
+def load(cwd: Path | None = None) -> Settings:
+    """Without a `cwd`, no repository is consulted."""
+    chosen: dict[str, Any] = {}
+    for origin, values in _layers(cwd):
+        chosen = {name: _checked(origin, name, value) for name, value in values.items()} | chosen
+    chosen.setdefault("store", f"sqlite:///{platformdirs.user_data_path('epistemics') / 'store.db'}")
+    return Settings(**chosen)
+
+
+def _layers(cwd: Path | None) -> Iterator[tuple[str, Mapping[str, object]]]:
+    for field in fields(Settings):
+        if value := os.environ.get(variable := f"EPISTEMICS_{field.name.upper()}", "").strip():
+            yield variable, {field.name: value}
+    for file, values in _repository_files(cwd) if cwd else ():
+        if barred := [name for name in values if hasattr(Settings, name) and name not in REPOSITORY_MAY_SET]:
+            raise BadInput(f"{file} sets {barred[0]}, which a repository may not; move it to {_user_file()}")
+        yield str(file), values
+    if os.path.exists(file := _user_file()):  # noqa: PTH110  # false, not an error, in a folder that we may not read
+        yield str(file), _toml(file)
+
+
+def _repository_files(cwd: Path) -> Iterator[tuple[Path, Mapping[str, object]]]:
+    repository = Repository.around(cwd)
+    for folder in (cwd, *cwd.parents):
+        if (own := folder / "epistemics.toml").is_file():
+            yield own, _toml(own)
+        # A broken pyproject.toml that does not mention us is not ours to complain about.
+        if "tool.epistemics" in (text_or_none(shared := folder / "pyproject.toml") or ""):
+            yield shared, _toml(shared, "tool", "epistemics")
+        if repository is None or folder == repository.root:
+            return
+
+
+def _user_file() -> Path:
+    return platformdirs.user_config_path("epistemics") / "epistemics.toml"
+
+
+def _toml(file: Path, *table: str) -> dict[str, object]:
+    try:
+        values = tomllib.loads(read_text(file))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{file} is not valid TOML: {error}; correct it") from None
+    for name in table:
+        if not isinstance(values := values.get(name, {}), dict):
+            raise BadInput(f"in {file}, {'.'.join(table)} must be a table")
+    return {name.lower().replace("-", "_"): value for name, value in values.items()}
+
+
+def _checked(origin: str, name: str, value: object) -> object:
+    defaults = {field.name: field.default for field in fields(Settings)}
+    if name not in defaults:
+        raise BadInput(f"{origin} has the unknown setting {name!r}; the settings are {', '.join(defaults)}")
+    is_switch = isinstance(defaults[name], bool)
+    if is_switch and str(value).strip().lower() in _SWITCH:
+        return _SWITCH[str(value).strip().lower()]
+    if not is_switch and isinstance(value, str):
+        return value
+    raise BadInput(f"in {origin}, {name} must be {'true or false' if is_switch else 'a string'}, not {value!r}")
