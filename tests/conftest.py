@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from epistemics import Client, MemoryStore
+from tests.support import SCALE, Repo
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60 * SCALE,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees the user's settings, store or git configuration."""
+    for name in list(os.environ):
+        if name.startswith(("EPISTEMICS_", "XDG_", "GIT_")) or name == "NO_COLOR":
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "home/.config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home/.local/share"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A repository with no commit yet."""
+    return Repo(tmp_path / "work")
+
+
+@pytest.fixture
+def client():
+    """With the embedded evaluator, and nobody to ask."""
+    return Client(MemoryStore())
