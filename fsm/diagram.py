@@ -1,5 +1,6 @@
 """Draws a table, as Mermaid or as Graphviz DOT. Nothing here is written by hand for any one protocol."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,9 +8,11 @@ from itertools import groupby
 from typing import Any
 
 from epistemics.fsm.log import Record
-from epistemics.fsm.table import ANY_WAIT, THEN, Edge, End, Silent, State, Table, Waiting, each
+from epistemics.fsm.table import ANY_WAIT, EXIT, EXPIRE, THEN, Edge, End, Silent, State, Table, Waiting, each
 
-HUB = "any_wait"  # rows that leave every waiting state are drawn once, from this node
+# Every waiting state can be left by these triggers, so their rows are drawn once, from one node.
+LEAVING = (EXIT, EXPIRE)
+HUB = "any_wait"
 PATH_COLOUR = "#c2410c"
 FILLS = {"silent": "#f4f4f5", "waiting": "#dbeafe", "asking": "#fef3c7", "proceeds": "#dcfce7", "holds": "#fee2e2"}
 
@@ -45,6 +48,7 @@ def mermaid(table: Table[Any], path: Iterable[Record] = ()) -> str:
 
 def dot(table: Table[Any], path: Iterable[Record] = ()) -> str:
     nodes, arrows = _picture(table, list(path))
+    order = {state.name: number for number, state in enumerate(table.states) if not isinstance(state, End)}
     marked = f', color="{PATH_COLOUR}", penwidth=3'
     lines = [
         'graph [fontname="Helvetica", bgcolor="white", nodesep=0.35, ranksep=0.3, pad=0.2]',
@@ -59,7 +63,9 @@ def dot(table: Table[Any], path: Iterable[Record] = ()) -> str:
         lines.append(f'"{node.name}" [label=<{label}>, fillcolor="{FILLS[node.look]}"{marked * node.visited}]')
     for arrow in arrows:
         label = "".join(rf"  {line}  \l" for line in arrow.lines)
-        lines.append(f'"{arrow.source}" -> "{arrow.dest}" [label="{label}"{marked * arrow.taken}]')
+        # The table lists its states in reading order. A heavy edge is kept straight, and so that order is the spine.
+        weight = 20 if order.get(arrow.dest, -1) - order.get(arrow.source, -9) == 1 else 1
+        lines.append(f'"{arrow.source}" -> "{arrow.dest}" [label="{label}", weight={weight}{marked * arrow.taken}]')
     return f'digraph "{table.name}" {{\n' + "".join(f"    {line}\n" for line in lines) + "}\n"
 
 
@@ -69,9 +75,8 @@ def _picture(table: Table[Any], path: list[Record]) -> tuple[list[Node], list[Ar
     nodes = [Node(state.name, *_describe(state), state.name in visited) for state in table.states]
     bundles: dict[tuple[str, str], list[Edge]] = defaultdict(list)
     for edge in table.edges:
-        bundles[HUB if edge.row.sources == ANY_WAIT else edge.source, edge.row.dest].append(edge)
-    if any(source == HUB for source, _ in bundles):
-        nodes.append(Node(HUB, (ANY_WAIT,), "waiting", visited=False))
+        bundles[HUB if edge.trigger in LEAVING else edge.source, edge.row.dest].append(edge)
+    nodes.append(Node(HUB, (ANY_WAIT,), "waiting", visited=False))
     arrows = []
     for (source, dest), edges in bundles.items():
         was_taken = any((edge.source, edge.trigger, edge.guard) in taken for edge in edges)
@@ -93,9 +98,9 @@ def _describe(state: State) -> tuple[tuple[str, ...], str]:
 
 def _label(table: Table[Any], edges: list[Edge], taken: set[tuple[str | None, str, str | None]]) -> Iterator[str]:
     """Each row as `trigger [guard] / action`, numbered where the order of the guards matters."""
-    for row, group in groupby(edges, key=lambda edge: edge.row):
-        members = list(group)
-        first = members[0]
+    rows = [(row, list(group)) for row, group in groupby(edges, key=lambda edge: edge.row)]
+    for row, members in rows:
+        first = max(members, key=lambda edge: len(table.choices[edge.source, edge.trigger]))
         rivals = table.choices[first.source, first.trigger]
         parts = ["▶"] if any((edge.source, edge.trigger, edge.guard) in taken for edge in members) else []
         if len(rivals) > 1:
@@ -104,7 +109,7 @@ def _label(table: Table[Any], edges: list[Edge], taken: set[tuple[str | None, st
             parts.append(", ".join(each(row.triggers)))
         if first.guard or len(rivals) > 1:
             parts.append(f"[{first.guard or 'else'}]")
-        if parts:
-            yield " ".join(parts)
-        if row.action:
-            yield f"/ {row.action.__name__}"
+        lines = [" ".join(parts), f"/ {row.action.__name__}" if row.action else ""]
+        yield from filter(None, lines if len(rows) == 1 else [" ".join(lines).strip()])
+        if first.trigger in LEAVING and row.sources != ANY_WAIT:
+            yield from textwrap.wrap(f"from {', '.join(each(row.sources))}", 26)

@@ -56,7 +56,7 @@ def surface_first(audit: Audit) -> Audit:
     return audit.with_tasks(replace(rules.selected(audit)[0], status="in_progress"))
 
 
-def surface_second(audit: Audit, _: Answer) -> Audit:
+def take_second(audit: Audit, _: Answer) -> Audit:
     first, second = rules.selected(audit)
     return audit.with_tasks(replace(first, status="pending"), replace(second, status="in_progress"))
 
@@ -112,7 +112,8 @@ def compare(audit: Audit, scan: Scan) -> Audit:
 
 def reopen_set_aside(audit: Audit) -> Audit:
     reopened = audit.with_tasks(*map(_reopened, rules.set_aside(audit)))
-    return replace(reopened, found=(*(GapTask(id="", gap=gap) for gap in audit.muted), *audit.found), muted=())
+    unmuted = (GapTask(id="", gap=gap) for gap in audit.muted)
+    return register_all(replace(reopened, found=(*unmuted, *audit.found), muted=()))
 
 
 def pass_on_deferred(audit: Audit) -> Audit:

@@ -28,6 +28,10 @@ def gaps_found(audit: Audit) -> bool:
     return bool(audit.found)
 
 
+def still_blocked(audit: Audit) -> bool:
+    return audit.surfaced is not None and audit.surfaced.id == audit.blocked
+
+
 def second_selected(audit: Audit) -> bool:
     return len(rules.selected(audit)) == 2
 
@@ -47,10 +51,6 @@ def silence_may_pass(audit: Audit) -> bool:
 def reached_high(audit: Audit) -> bool:
     """The stakes are High now, and some gap was let through while they were not."""
     return rules.stakes(audit) == "high" and bool(audit.muted or rules.set_aside(audit))
-
-
-def still_blocked(audit: Audit) -> bool:
-    return audit.surfaced is not None and audit.surfaced.id == audit.blocked
 
 
 def gaps_open(audit: Audit) -> bool:

@@ -20,9 +20,9 @@ STATES = (
     Silent("selecting", "Phase 1"),
     Waiting("asking", "Phase 1", ASK, recheck=SCAN),
     Silent("adjusting", "Phase 2"),
-    Waiting("blocked", "Phase 2", ASK, recheck=SCAN),
     Waiting("rescanning", "Loop", SCAN),
     Silent("looping", "Loop"),
+    Waiting("blocked", "Phase 2", ASK, recheck=SCAN),
     End("skipped", outcome="skipped", proceed=True),
     End("clear", outcome="clear", proceed=True),
     End("audited", outcome="audited", proceed=True),
@@ -48,8 +48,9 @@ ROWS = (
     # Phase 1: register every gap, select, and ask the first. (S3)
     Row("detected",   THEN,      when.gaps_found,        do.register_all,      "selecting"),
     Row("detected",   THEN,      None,                   None,                 "clear"),
+    Row("selecting",  THEN,      when.still_blocked,     None,                 "blocked"),
     Row("selecting",  THEN,      None,                   do.surface_first,     "asking"),
-    Row(ASKED,        "next",    when.second_selected,   do.surface_second,    "asking"),
+    Row(ASKED,        "next",    when.second_selected,   do.take_second,       "selecting"),
     Row(ASKED,        JUDGMENT,  None,                   do.hear,              "adjusting"),
     # Phase 2: the four adjustment rules. (S4, S6, S7)
     Row("adjusting",  THEN,      when.addressed,         do.incorporate,       "rescanning"),
@@ -59,9 +60,8 @@ ROWS = (
     # Loop: scan again, queue what is new, and go on until no gap is open. (S5, S9)
     Row("rescanning", "scanned", None,                   do.compare,           "looping"),
     Row(ASKED,        "scanned", None,                   do.compare,           "looping"),
-    Row("looping",    THEN,      when.reached_high,      do.reopen_set_aside,  "looping"),
-    Row("looping",    THEN,      when.gaps_found,        do.register_all,      "looping"),
-    Row("looping",    THEN,      when.still_blocked,     None,                 "blocked"),
+    Row("looping",    THEN,      when.reached_high,      do.reopen_set_aside,  "selecting"),
+    Row("looping",    THEN,      when.gaps_found,        do.register_all,      "selecting"),
     Row("looping",    THEN,      when.gaps_open,         None,                 "selecting"),
     Row("looping",    THEN,      when.plan_revised,      do.pass_on_deferred,  "revised"),
     Row("looping",    THEN,      None,                   do.grant_clearance,   "audited"),
