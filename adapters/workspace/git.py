@@ -113,7 +113,7 @@ def _run(args: Sequence[str], cwd: Path, settings: dict[str, str], input: bytes,
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     try:
         done = subprocess.run(["git", "-C", cwd, *args], env=env, input=input, capture_output=True, timeout=TIME_LIMIT)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         raise GitMissing("git is not installed, or not on PATH") from None
     except subprocess.TimeoutExpired:
         raise GitError(f"git {args[0]} took more than {TIME_LIMIT:g} seconds") from None

@@ -48,8 +48,10 @@ class World:
         if repository is None:
             return []
         specs = [known(spec) for spec in pathspecs]
-        entries = repository.status(specs, cwd=command.folder, untracked=untracked, ignored=ignored)
-        return [(repository, entry) for entry in still_unsaved(repository, entries, command.earlier)]
+        may_be_added = any(step.program == "git add" for step in command.earlier)
+        entries = repository.status(specs, cwd=command.folder, untracked=untracked or may_be_added, ignored=ignored)
+        entries = still_unsaved(repository, entries, command.earlier)
+        return [(repository, entry) for entry in entries if untracked or entry.kind == "tracked"]
 
     def unsaved_under(self, paths: Iterable[Path], earlier: Sequence[Command] = ()) -> Iterator[Unsaved]:
         """All that would be lost with these files and folders, whichever repositories they are in."""
