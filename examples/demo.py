@@ -1,0 +1,100 @@
+"""Both protocols on a real scratch repository. On a terminal you answer; without one, a script does."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import epistemics
+from epistemics import AdaptRequest, Answer, Client, Question, Step
+
+PYPROJECT = '[project]\nname = "shop"\nrequires-python = ">=3.11"\ndependencies = []\n'
+API = "def total(prices):\n    return sum(prices)\n"
+UNSAVED = "\n\ndef refund(order):\n    return -total(order.prices)\n"
+RULES = "import yaml\n\n\ndef load_rules(text):\n    return yaml.safe_load(text)\n"
+
+
+class Script(epistemics.ScriptedChannel):
+    """Scripted answers, printed as such beside their questions."""
+
+    def ask(self, question: Question) -> Answer | None:
+        answer = super().ask(question)
+        print(f"{question.context}\n\n{question.question}")
+        for option in question.options:
+            print(f"  {'>' if answer and answer.option == option.id else ' '} {option.label}")
+        print(f"[scripted answer: {answer.option}{f', {answer.text!r}' if answer.text else ''}]\n" if answer else "")
+        return answer
+
+
+class Agent:
+    """Stands in for the agent that would do the editing. It knows two ways to make the change fit."""
+
+    def adapt(self, request: AdaptRequest) -> dict[str, str]:
+        project, direction = Path(request.cwd), (request.direction or "declare").lower()
+        if "without" in direction:
+            (project / "rules.py").write_text(RULES.replace("yaml.safe_load", "json.loads").replace("yaml", "json"))
+            return {"summary": "rules.py now reads JSON, with the standard library."}
+        if "declare" in direction:
+            (project / "pyproject.toml").write_text(PYPROJECT.replace("[]", '["PyYAML"]'))
+            return {"summary": "Added PyYAML to the dependencies in pyproject.toml."}
+        return {"error": "the agent in this demo can only declare the package, or do without it."}
+
+
+def heading(text: str) -> None:
+    print(f"\n=== {text}\n")
+
+
+def conclude(step: Step) -> None:
+    for entry in step.trace:
+        print(entry.subject)
+        print(f"  answer: {entry.answer}" + (f" ({entry.text})" if entry.text else "") + f", by {entry.by}")
+        if entry.change:
+            print(f"  what changed: {entry.change}")
+    print(f"{step.summary or 'The question is still open.'} (proceed: {step.proceed})")
+
+
+def make_repository(project: Path) -> None:
+    project.mkdir()
+    (project / "pyproject.toml").write_text(PYPROJECT)
+    (project / "api.py").write_text(API)
+    env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    git = ["git", "-c", "user.name=Demo", "-c", "user.email=demo@example.com"]
+    for command in ["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start the shop"]:
+        subprocess.run([*git, *command], cwd=project, env=env, check=True)
+
+
+def tour(client: Client, project: Path) -> None:
+    heading("1. The agent wants to run `git reset --hard`. The tree is clean.")
+    clean = client.gap("git reset --hard", cwd=project)
+    print(f"(No question.) proceed: {clean.proceed}")
+
+    heading("2. The same command, now that api.py has unsaved work.")
+    (project / "api.py").write_text(API + UNSAVED)
+    dirty = client.gap("git reset --hard", cwd=project)
+    conclude(dirty)
+
+    heading("3. The agent adds rules.py. It is correct, but does it fit this project?")
+    (project / "rules.py").write_text(RULES)
+    fit = client.contextualize(cwd=project)
+    conclude(fit)
+
+    heading("4. Every run replays from its log, with no repository and no evaluator.")
+    for step in clean, dirty, fit:
+        replayed = epistemics.replay(client.log(step.run))
+        print(f"run {step.run}: all {replayed.records} records agree, ending in the state {replayed.step.state}")
+
+
+if __name__ == "__main__":
+    if shutil.which("git") is None:
+        sys.exit("The demo needs git; install it, and run this again.")
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        channel = epistemics.TerminalChannel()
+    else:
+        print("There is no terminal, so the answers below are scripted.")
+        channel = Script(Answer(option="revise", text="stash my refund work first"), "adapt")
+    with tempfile.TemporaryDirectory() as scratch:
+        make_repository(Path(scratch, "shop"))
+        with Client(f"sqlite:///{scratch}/runs.db", evaluator="embedded", channel=channel, editor=Agent()) as client:
+            tour(client, Path(scratch, "shop"))
