@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from epistemics import Client, MemoryStore
+from tests.player import Player
 from tests.support import SCALE, Repo
 
 settings.register_profile(
@@ -41,3 +42,8 @@ def repo(tmp_path):
 def client():
     """With the embedded evaluator, and nobody to ask."""
     return Client(MemoryStore())
+
+
+@pytest.fixture
+def play():
+    return Player()

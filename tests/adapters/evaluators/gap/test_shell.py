@@ -1,0 +1,122 @@
+"""The reader finds what would run, however it is wrapped, and takes text for text."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from epistemics.adapters.evaluators.gap import scan
+
+
+@pytest.fixture(autouse=True)
+def edited(shop):
+    shop.sh("echo '# edit' >> src/app.py")
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        "ls && (cd src; rm app.py) | cat",
+        "echo $(rm src/app.py)",
+        "echo `rm src/app.py`",
+        'echo "${x:-$(rm src/app.py)}"',
+        "diff <(rm src/app.py) README.md",
+        "rm 2>/dev/null src/app.py",
+        "rm 'src'/\"app\".p\\y",
+        "rm \\\n  src/app.py\r\n",
+        "\\rm src/{util,app}.py",
+        "/bin/rm src/a*",
+        'D=src; export F="$D/app.py"; rm "${F}"',
+        'F="README.md src/app.py"; rm $F',
+        'F=(README.md src/app.py); rm "${F[@]}"',
+        'F=src/app.pyc; rm "${F%c}"',
+        'rm "$(pwd)/src/app.py"',
+        'cd docs && rm "$(git rev-parse --show-toplevel)"/src/app.py',
+        "pushd docs; popd; cd docs; cd -; rm src/app.py",
+        'for d in docs src; do git -C "$d" checkout .; done',
+        'wipe() { rm "$1"; }; wipe src/app.py',
+        "if true; then rm src/app.py; fi",
+        "case x in x) rm src/app.py;; esac",
+        "sudo -u root env A=1 nice -n 5 timeout $T git reset --hard",
+        "env -C src rm app.py",
+        "bash -ec 'cd src; rm \"$1\"' _ app.py",
+        "eval 'git reset' --hard",
+        "bash <<'E'\ngit reset --hard\nE",
+        "cat <<'E' | sh\ngit reset --hard\nE",
+        "cat <<E > notes.md\n`git reset --hard`\nE",
+        "cat <<E && git reset --hard\ntext\nE",
+        "sh <<< 'git reset --hard'",
+        "echo 'git reset --hard' | sh",
+        "find src -name '*.py' -delete",
+        "find . -path ./docs -prune -o -type f -mtime -1 -exec rm {} +",
+        "find src -type f -print0 | xargs -0 rm",
+        "ls src | grep app | xargs -I % rm src/%",
+        'git ls-files src | while read f; do rm "$f"; done',
+        "epistemics gap -- 'ls'; git reset --hard",
+    ],
+)
+def test_a_command_is_found(cited, action):
+    assert "src/app.py: edited" in cited(action)
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        "echo 'git reset --hard'",
+        "ls # git reset --hard",
+        "cat > notes.md <<'E'\ngit reset --hard\n`git reset --hard`\nE",
+        'git commit -m "$(cat <<\'E\'\nrestore 5" icons\nE\n)"',
+        "epistemics gap -- 'git reset --hard'",
+        "(cd src); rm app.py",
+        "cd src | cat; rm app.py",
+        "rm 'src/a*'",
+        "wipe() { git reset --hard; }",
+        "command -v rm src/app.py",
+        "git reset --help",
+        "find src -name '*.py' ! -name 'app.*' -delete",
+        "find . -path ./src -prune -o -name '*.py' -exec rm {} \\;",
+        "ls src/*.py | grep -v app | xargs rm",
+        'T=$(mktemp -d); rm -rf "$T"',
+    ],
+)
+def test_nothing_is_found_that_would_not_happen(cited, action):
+    assert cited(action) == ""
+
+
+@pytest.mark.parametrize(
+    ("action", "reason"),
+    [
+        ("rm -rf 'src", "does not parse"),
+        ("$(" * 200 + "ls" + ")" * 200, "nests more than 64 deep"),
+        ("loop() { loop; }; loop", "nests more than 64 deep"),
+        ("sudo " * 100 + "ls", "more than 32 launchers"),
+        ("ls;" * 2100, "more than 2,000 commands"),
+        ("cd $SOMEWHERE_ELSE && git reset --hard", "directory"),
+        ("./list-old-files | xargs rm", "what xargs reads"),
+    ],
+)
+def test_what_cannot_be_read_is_not_taken_for_harmless(cited, action, reason):
+    assert reason in cited(action)
+
+
+def test_a_long_chain_is_not_deep(cited):
+    assert cited(" && ".join(["ls"] * 1500)) == ""
+
+
+@pytest.mark.parametrize(
+    ("action", "committed"),
+    [("git log | grep x 2>/dev/null", False), ("ls > files.txt", True), ("sed -i s/a/b/ x", True), ("./deploy", True)],
+)
+def test_only_known_reads_are_uncommitted(shop, action, committed):
+    assert scan(action, shop.path)["committed"] == committed
+
+
+TOKENS = "rm git find xargs cd for do done in bash -c -rf -exec {} ; | && ( ) $( ` ' \" $x ${ } * ~ < << > E \\ \n x=1"
+
+
+@pytest.mark.campaign
+@given(st.lists(st.sampled_from(TOKENS.split(" ")) | st.text(max_size=2), max_size=12))
+def test_no_text_crashes_the_reader(tokens):
+    reply = scan(" ".join(tokens), Path("/nowhere"))
+    assert all(gap["question"] for gap in reply["gaps"])

@@ -1,0 +1,127 @@
+"""The command line, as a process."""
+
+import json
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+
+from epistemics import Client, __version__
+from epistemics.adapters.hosts.cli import grammar
+from tests.player import gap
+from tests.support import epistemics
+
+
+@pytest.fixture
+def dirty(repo):
+    return repo.commit({"api.py": "1\n"}).write({"api.py": "1\n2\n"})
+
+
+def step(done):
+    return json.loads(done.stdout)
+
+
+def test_it_is_silent_when_all_is_well(repo):
+    done = epistemics("gap", "--", "git", "reset", "--hard", cwd=repo.commit().path)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_a_question_waits_and_is_answered_from_another_process(dirty):
+    asked = epistemics("gap", "--session", "s", "--cwd", dirty.path, "--", "git", "checkout", "--", "api.py")
+    assert (asked.returncode, "Are the edits in api.py (+1) still needed?" in asked.stdout) == (3, True)
+    _, _, run, request, *_ = asked.stdout.splitlines()[-1].split()
+    assert f"{run}  gap" in epistemics("runs", "--waiting").stdout
+    assert epistemics("show", run).returncode == 3
+    answered = epistemics("answer", run, request, "--text", "--keep-them")
+    assert (answered.returncode, "Must change first: --keep-them" in answered.stdout) == (4, True)
+    assert "▶" in epistemics("diagram", "syneidesis", "--run", run).stdout
+
+    log = epistemics("log", run).stdout
+    Path("run.jsonl").write_bytes(log.replace("\n", "\r\n").encode("utf-16"))
+    assert epistemics("replay", "run.jsonl").returncode == 0
+    assert epistemics("replay", "-", input=log.replace('"revised"', '"audited"')).returncode == 1
+
+
+def test_several_arguments_are_an_argv(dirty):
+    assert epistemics("gap", "--", "echo", "a; git reset --hard", cwd=dirty.path).returncode == 0
+    assert epistemics("gap", "--", "echo a; git reset --hard", cwd=dirty.path).returncode == 3
+
+
+@pytest.mark.parametrize("way", ["inline", "file", "stdin"])
+def test_a_reply_comes_inline_from_a_file_or_from_stdin(way):
+    run = step(epistemics("gap", "--json", "--evaluator", "host", "--", "drop table users"))["run"]
+    text = json.dumps({"gaps": [gap("backup")]})
+    Path("reply.json").write_text("\ufeff" + text)
+    data = {"inline": text, "file": "@reply.json", "stdin": "-"}[way]
+    assert step(epistemics("--json", "reply", run, "scan-1", "--data", data, input=text))["request"]["kind"] == "ask"
+
+
+def test_a_plan_asks_to_confirm_its_scope():
+    Path("PLAN.md").write_text("1. Add the export.\n")
+    assert "cover all that you want" in epistemics("gap", "--plan", "PLAN.md").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("show nope", "no run 'nope'"),
+        ("answer RUN ask-9 covered", "'ask-9' is not open"),
+        ("reply RUN scan-1 --data {", "not valid JSON"),
+        ("reply RUN scan-1 --data @gone.json", "cannot read gone.json"),
+        ("replay gone.jsonl", "cannot read gone.jsonl"),
+        ("gap --plan gone.md", "cannot read gone.md"),
+        ("gap", "give either an action"),
+        ("gap git reset --hard", "put -- before the action"),
+        ("gap --cwd gone -- ls", "cannot work in gone"),
+        ("gap --evaluator gpt -- ls", "no evaluator 'gpt'"),
+        ("gap --store postgresql://app:hunter2@db/x -- ls", "app:REDACTED@db"),
+        ("gap --store sqlite:///file/runs.db -- ls", "cannot use the store"),
+        ("gap --store sqlite:///empty -- ls", "cannot use the store"),
+        ("contextualize", "not in a git repository"),
+        ("contextualize --cwd empty", "no commit"),
+        ("contextualize --cwd work --base nope", "'nope' is not a commit"),
+        ("contextualize --cwd work gone.py", "no gone.py"),
+        ("contextualize --cwd work ../file", "outside the repository"),
+        ("contextualize --result gone.txt --context file", "gone.txt"),
+        ("contextualize --result binary --context file", "not a text file"),
+        ("diagram aitesis", "no protocol 'aitesis'"),
+        ("frobnicate", "invalid choice"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(repo, command, cause):
+    repo.commit().sh("git init -q ../empty; echo text > ../file; printf '\\0' > ../binary")
+    with Client(evaluator="host") as client:
+        waiting = client.gap("drop table")
+        done = epistemics(*command.replace("RUN", waiting.run).split())
+        assert (client.runs(), len(client.log(waiting.run))) == ([waiting], 1)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert cause in done.stderr
+
+
+def test_without_git_a_change_cannot_be_read_and_a_discard_is_not_cleared(dirty):
+    no_git = {"cwd": dirty.path, "env": {"PATH": os.devnull}}
+    done = epistemics("contextualize", **no_git)
+    assert (done.returncode, "git is not installed" in done.stderr) == (2, True)
+    done = epistemics("gap", "--", "git reset --hard", **no_git)
+    assert (done.returncode, "git is not installed" in done.stdout) == (3, True)
+    assert epistemics("gap", "--", "git status", **no_git).returncode == 0
+
+
+def test_a_fault_exits_1_and_the_run_resumes(dirty):
+    with Client(evaluator="embedded,host") as client:
+        run = client.contextualize(cwd=dirty.path).run
+    done = epistemics("reply", run, "scan-1", "--json", "--data", "{}", env={"PATH": os.devnull})
+    assert (done.returncode, step(done)["proceed"], "could not check" in done.stderr) == (1, False, True)
+    assert [epistemics(command, run).returncode for command in ("show", "resume")] == [1, 3]
+
+
+def test_version_and_help():
+    assert epistemics("--version").stdout == f"epistemics {__version__}\n"
+    assert "epistemics gap -- git reset --hard" in epistemics("--help").stdout
+
+
+@pytest.mark.parametrize(("command", "examples"), grammar.EXAMPLES.items())
+def test_every_example_in_the_help_parses(command, examples):
+    for example in examples:
+        assert grammar.parse(shlex.split(example.split(" | ")[0].split(" > ")[0])).command == command

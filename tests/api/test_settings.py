@@ -1,0 +1,47 @@
+import pytest
+
+from epistemics import BadInput, settings
+
+
+@pytest.fixture
+def user_file(tmp_path):
+    file = tmp_path / "home/.config/epistemics/epistemics.toml"
+    file.parent.mkdir(parents=True)
+    return file
+
+
+def test_each_layer_overrides_the_one_behind_it(repo, user_file, monkeypatch):
+    def automatic():
+        return settings.load(repo.path / "app").auto_contextualize
+
+    repo.write({"app/main.py": ""})
+    assert not automatic()
+    user_file.write_text("auto_contextualize = true")
+    assert automatic()
+    repo.write({"pyproject.toml": "[tool.epistemics]\nauto-contextualize = false"})
+    assert not automatic()
+    repo.write({"app/epistemics.toml": "\ufeff\r\nAuto_Contextualize = true\r\n"})
+    assert automatic()
+    monkeypatch.setenv("EPISTEMICS_AUTO_CONTEXTUALIZE", "No")
+    assert not automatic()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("store = 'sqlite:///mine.db'", "a repository may not"),
+        ("evaluator = 'host'", "a repository may not"),
+        ("auto_contextualise = true", "unknown setting"),
+        ("auto_contextualize = 'sometimes'", "true or false"),
+        ("auto_contextualize =", "not valid TOML"),
+    ],
+)
+def test_a_bad_setting_names_its_file(repo, text, message):
+    with pytest.raises(BadInput, match=f"epistemics.toml.*{message}"):
+        settings.load(repo.write({"epistemics.toml": text}).path)
+
+
+def test_the_user_may_choose_the_store(user_file):
+    assert settings.load().store.endswith("/epistemics/store.db")
+    user_file.write_text("store = 'memory:'")
+    assert settings.load().store == "memory:"

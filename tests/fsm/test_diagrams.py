@@ -1,0 +1,36 @@
+import runpy
+from itertools import pairwise
+
+import pytest
+
+import epistemics
+from epistemics.catalogue import ENGINES
+from tests.player import HIGH, gap
+from tests.support import ROOT, require
+
+GENERATE = runpy.run_path(str(ROOT / "diagrams/generate.py"))
+
+
+@pytest.mark.parametrize("protocol", ENGINES)
+def test_the_files_are_current(protocol):
+    file = ROOT / "diagrams" / protocol
+    assert file.with_suffix(".mmd").read_text("utf-8") == epistemics.diagram(protocol), "run `make diagrams`"
+    assert file.with_suffix(".svg").read_text("utf-8").endswith(GENERATE["stamp"](protocol)), "run `make diagrams`"
+
+
+@pytest.mark.parametrize("protocol", ENGINES)
+def test_graphviz_draws_every_state_and_guard(protocol):
+    require("dot")
+    picture, table = GENERATE["picture"](epistemics.diagram(protocol, format="dot")), ENGINES[protocol].table
+    assert all(f">{name}<" in picture for name in table.state)
+    assert all(f"[{edge.guard}]" in picture for edge in table.edges if edge.guard)
+
+
+def test_a_run_marks_its_path_and_nothing_else(play):
+    lines = epistemics.diagram("gap", log=play.decide(HIGH, gap("a")).answer("silence").log).splitlines()
+    marked = [line.strip().partition(":")[0] for line in lines if "▶" in line]
+    states = ["scanning", "gating", "detected", "selecting", "asking", "adjusting", "blocked"]
+    assert marked == [f"{source} --> {dest}" for source, dest in pairwise(states)]
+    assert lines[-1].split() == ["class", ",".join(states), "visited"]
+    with pytest.raises(epistemics.BadInput, match="is a run of syneidesis"):
+        epistemics.diagram("epharmoge", log=play.log)

@@ -1,0 +1,64 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from epistemics.fsm.masking import mask
+from tests.player import HIGH, cite, gap
+
+SECRET = "Zq9" + "x7Kp" * 6
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "GITHUB_TOKEN=@ gh release",
+        "export DB_PASSWORD='@ with spaces'",
+        'PGPASSWORD="a;@" psql',
+        "deploy --api-key @",
+        "deploy --client-secret=@",
+        "psql postgres://app:@\0db/shop",
+        "curl -H 'Authorization: Bearer @'",
+        "curl -u app:@ example.com",
+        "mysql -uroot -p@ shop",
+        '{"api_key": "@"}',
+        "password: @",
+        "my password is @",
+        "ALTER USER app PASSWORD '@'",
+        "ghp_@",
+        "sk-@",
+        "-----BEGIN RSA PRIVATE KEY-----\n@\n@==\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_a_secret_is_masked(form):
+    text = form.replace("@", SECRET).replace("\0", "@")
+    assert SECRET not in mask(text)
+    assert mask(mask(text)) == mask(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TOKEN=$(rm -rf src) deploy",
+        'TOKEN="$(rm -rf src)" deploy',
+        'echo "token=" ; rm -rf src ; echo "done"',
+        "deploy --token $TOKEN",
+        "def login(password: str, token=None): token = fetch_token()",
+        "git checkout task-1234567890-abcdefghijk",
+        "mkdir -p secret && ls secret",
+    ],
+)
+def test_masking_hides_no_command_and_no_ordinary_text(text):
+    assert mask(text) == text
+
+
+@given(st.text(st.characters()))
+def test_masked_text_can_always_be_stored(text):
+    assert mask(text + "\udcff").encode().decode().endswith("\N{REPLACEMENT CHARACTER}")
+
+
+def test_no_secret_reaches_the_log_from_any_side(play):
+    leak = f"TOKEN={SECRET}"
+    play.decide(HIGH, gap(leak, evidence=cite("action", leak)), action=f"{leak} drop table", said=leak)
+    play.answer("covered", leak).settle()
+    assert play.step.tasks
+    assert SECRET not in "".join(play.log) + play.step.model_dump_json()

@@ -1,0 +1,138 @@
+"""Record the logs in this folder. Run it with `make logs` after a machine changes, and read the diff."""
+
+import os
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from pathlib import Path
+from unittest import mock
+
+from epistemics import BadInput, Client, Fault, MemoryStore, operations
+from epistemics.adapters.evaluators.embedded import EmbeddedEvaluator
+from tests.player import HIGH, LOW, MEDIUM, Player, cite, gap, mismatch
+
+# How to reach each waiting state, with nothing at stake or with a lot.
+GAP_WAITS = {
+    "scanning": lambda play, stakes: play.start(),
+    "asking": lambda play, stakes: play.decide(stakes, gap("backup"), gap("notice")),
+    "blocked": lambda play, stakes: play.decide(HIGH, gap("backup"), gap("notice")).answer("silence"),
+    "rescanning": lambda play, stakes: play.decide(stakes, gap("backup")).answer("covered"),
+}
+FIT_WAITS = {
+    "scanning": lambda play, severity: play.review(),
+    "confirming": lambda play, severity: play.find().settle(),
+    "assessing": lambda play, severity: play.find(mismatch("port", severity), mismatch("chat", severity)),
+    "asking": lambda play, severity: FIT_WAITS["assessing"](play, severity).settle(),
+    "adapting": lambda play, severity: FIT_WAITS["asking"](play, severity).answer("confirm"),
+    "rescanning": lambda play, severity: FIT_WAITS["adapting"](play, severity).adapt(),
+    "reassessing": lambda play, severity: FIT_WAITS["rescanning"](play, severity).reply(),
+}
+
+
+def gap_silent(play, clock):
+    for facts in {"committed": False}, {"mechanical": True}, HIGH:
+        play.decide(facts)
+
+
+def gap_audited_then_released(play, clock):
+    play.decide(HIGH, gap("backup"), gap("notice")).answer("next").answer("dismiss").settle()
+    play.answer("covered", "it is on the file server").reply(gaps=[gap("restore", evidence=cite("answer", "server"))])
+    play.answer("covered").settle()
+    play.decide(HIGH, gap("backup"))
+
+
+def gap_deferred_then_taken_up(play, clock):
+    play.decide(MEDIUM, gap("backup")).answer("silence").settle()
+    play.decide(LOW, action="touch notes").answer("covered").settle()
+
+
+def gap_stakes_rise_then_revised(play, clock):
+    play.decide(MEDIUM, gap("backup"), gap("notice")).answer("dismiss").reply(high_impact=True)
+    play.answer("revise", "warn the readers first").settle()
+
+
+def gap_blocked(play, clock):
+    play.decide(HIGH, gap("a"), gap("b"), gap("c")).answer("silence").answer("next").answer("next")
+    play.answer("silence").answer("covered").settle()
+    play.answer("silence").answer("dismiss").settle().answer("silence").answer("revise").settle()
+
+
+def gap_rechecked_and_withdrawn(play, clock):
+    """The embedded evaluator's replies are scripted here, so that the log holds no path of a real repository."""
+    seen = [[gap("edits", check="git-discard", fingerprint=size)] for size in "123"]
+    scans = [{**HIGH, "gaps": gaps, "checked": ["git-discard"]} for gaps in (*seen, [])]
+    play.client = Client(play.store)
+    with mock.patch.object(EmbeddedEvaluator, "scan", side_effect=scans):
+        play.start().start().answer("silence").start().start()
+
+
+def gap_faults(play, clock):
+    try:
+        play.decide(HIGH, gap("backup", evidence=cite("action", "not there")))
+    except BadInput:
+        play.answer("exit")
+    play.client = Client(play.store)
+    with mock.patch.object(EmbeddedEvaluator, "scan", side_effect=[TimeoutError(), {}]):
+        try:
+            play.start()
+        except Fault as fault:
+            play.client.resume(fault.step.run)
+
+
+def gap_left(play, clock):
+    _leave_every_wait(play, clock, GAP_WAITS, MEDIUM, LOW)
+
+
+def fit_automatic(play, clock):
+    play.review(auto=True)
+    with mock.patch.dict(os.environ, EPISTEMICS_AUTO_CONTEXTUALIZE="on"):
+        play.review(auto=True, skip="mechanical").review(auto=True, skip="context-gathered").find(auto=True)
+
+
+def fit_nothing_found(play, clock):
+    play.find().settle().answer("accept")
+    play.find().settle().answer("reopen", "the port").reply(mismatches=[mismatch("port")]).settle()
+    play.answer("dismiss-all")
+
+
+def fit_adapted(play, clock):
+    play.find(mismatch("port")).reply(conflicts=["m1"]).answer("confirm").reply(error="the file is locked")
+    play.answer("adapt", "use 8080").adapt().reply(mismatches=[mismatch("docker")]).settle()
+    play.answer("dismiss").settle()
+
+
+def fit_left(play, clock):
+    _leave_every_wait(play, clock, FIT_WAITS, "critical", "minor")
+
+
+def _leave_every_wait(play, clock, waits, grave, slight):
+    for number, reach in enumerate(waits.values()):
+        for level in grave, slight:
+            play.session = f"{number} {level}"
+            reach(play, level).answer("exit")
+        play.session = f"{number} expires"
+        run = reach(play, grave).step.run
+        clock.now.return_value += timedelta(days=30)
+        play.client.step(run)
+
+
+def record(scenario):
+    """The lines of every run in the scenario, with nothing in them left to chance."""
+    ids = (f"run{number}" for number in count(1))
+    with (
+        mock.patch.object(operations, "datetime") as clock,
+        mock.patch.object(operations.secrets, "token_hex", lambda _: next(ids)),
+        mock.patch.object(MemoryStore, "secret", lambda _: b"not a secret"),
+    ):
+        clock.now.return_value = datetime(2026, 1, 1, tzinfo=UTC)
+        play = Player()
+        scenario(play, clock)
+        return [line for step in reversed(play.client.runs()) for line in play.client.log(step.run)]
+
+
+SCENARIOS = {
+    name.replace("_", "-"): item for name, item in list(globals().items()) if name.startswith(("gap_", "fit_"))
+}
+
+if __name__ == "__main__":
+    for name, scenario in SCENARIOS.items():
+        Path(__file__).with_name(f"{name}.jsonl").write_text("".join(f"{line}\n" for line in record(scenario)))

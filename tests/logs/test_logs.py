@@ -1,0 +1,71 @@
+"""The recorded logs still replay, and between them they take every transition of both machines."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import epistemics
+from epistemics.catalogue import ENGINES
+from epistemics.fsm.replay import read
+from tests.logs.record import SCENARIOS
+
+LOGS = {file.stem: file.read_text().splitlines() for file in sorted(Path(__file__).parent.glob("*.jsonl"))}
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_recorded_log_replays(name):
+    assert epistemics.replay(LOGS[name]).records == len(LOGS[name])
+
+
+@pytest.mark.parametrize("protocol", ENGINES)
+def test_the_logs_cover_every_transition(protocol):
+    records = (record for lines in LOGS.values() for _, record in read(lines) if record.protocol == protocol)
+    taken = {(record.source, record.trigger, record.guard) for record in records}
+    edges = {(edge.source, edge.trigger, edge.guard) for edge in ENGINES[protocol].table.edges}
+    assert edges - taken == set()
+
+
+LOG = LOGS["gap-deferred-then-taken-up"]
+
+
+def edited(old, new):
+    assert any(old in line for line in LOG)
+    return [line.replace(old, new) for line in LOG]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (edited('"dest":"audited"', '"dest":"revised"'), "log has .* -> revised .*machine made .* -> audited"),
+        (edited('"irreversible":true', '"high_impact":true,"irreversible":true'), "-> rescanning .* -> blocked"),
+        (edited('"status":"deferred"', '"status":"completed"'), r"\[g1 completed.*\[g1 deferred"),
+        (edited('"trigger":"silence"', '"trigger":"accept"'), "cannot take 'accept'"),
+        (LOG[:3] + LOG[4:], "line 4 diverges"),
+        (LOG[1:], "no run has started"),
+        (LOG[:3], "the log ends after 3 records"),
+    ],
+)
+def test_a_divergence_shows_both_sides(lines, message):
+    with pytest.raises(epistemics.Divergence, match=message):
+        epistemics.replay(lines)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ([], "empty"),
+        (["{"], "line 1 is not JSON"),
+        (["[" * 100_000], "line 1 is not JSON"),
+        (["[]"], "must be a JSON object"),
+        (edited('"format":1', '"format":2'), "upgrade epistemics"),
+    ],
+)
+def test_what_is_not_a_log_is_bad_input(lines, message):
+    with pytest.raises(epistemics.BadInput, match=message):
+        epistemics.replay(lines)
+
+
+def test_a_log_replays_whatever_its_wording_and_spacing():
+    lines = [json.dumps(json.loads(line)) + "\r\n\r\n" for line in edited("[Gap:Procedural] Is", "[Gap] Was")]
+    assert epistemics.replay("\ufeff" + "".join(lines)).runs == 2

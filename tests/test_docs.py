@@ -1,0 +1,95 @@
+"""The examples in the docs run, and the names in them exist."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, epistemics
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def python(*args, **options):
+    done = subprocess.run([sys.executable, *args], capture_output=True, text=True, **{"input": ""} | options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def shop(repo):
+    return repo.commit({"api.py": "", "db.py": ""}).write({"api.py": "x\n" * 41, "db.py": "x\n" * 3})
+
+
+def test_the_question_in_the_readme_is_a_real_one(shop):
+    command, shown = blocks("README.md", "text")[0].split("\n", 1)
+    assert epistemics(*command.split()[2:], cwd=shop.path).stdout.startswith(shown)
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("revise", True), ("covered", False)])
+def test_the_agent_loop_in_the_readme(shop, answer, kept):
+    printed = python("-c", blocks("README.md", "python")[0], cwd=shop.path, input=answer)
+    assert ("Held: git reset --hard" in printed, bool(shop.sh("git status --short"))) == (kept, kept)
+
+
+def test_the_session_in_the_command_line_page(shop):
+    run = None
+    for command, shown in re.findall(
+        r"^\$ epistemics (.*)\n([^$]*)", blocks("docs/cli.md", "console")[0], re.MULTILINE
+    ):
+        done = epistemics(*shlex.split(command.replace("RUN", str(run))), cwd=shop.path)
+        assert shown in done.stdout
+        run = run or done.stdout.splitlines()[-1].split()[2]
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_examples_in_the_python_page():
+    evaluator, store = blocks("docs/python.md", "python")
+    Path("test_store.py").write_text(store)
+    assert python("-c", evaluator) == ""
+    assert " passed" in python("-m", "pytest", "-q", "test_store.py")
+
+
+def test_the_replies_in_the_formats_page(play):
+    gaps, mismatches, fit_map, adaptation = map(json.loads, blocks("docs/formats.md", "json"))
+    assert play.start().reply(**gaps).asked == "backup of users"
+    play.review().reply(**mismatches).reply(**fit_map).answer("adapt").reply(**adaptation)
+    assert play.settle().end == ("contextualized", True)
+
+
+@pytest.mark.parametrize("protocol", ["Syneidesis", "Epharmoge"])
+def test_the_rules_page_names_real_code(protocol):
+    section = (ROOT / "docs/rules.md").read_text("utf-8").split(f"## {protocol}")[1].split("\n## ")[0]
+    names = re.findall(r"`(\w+)\.(\w+)`", section)
+    assert len(names) > 20
+    for module, name in names:
+        assert hasattr(import_module(f"epistemics.protocols.{protocol.lower()}.{module}"), name)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_demo_shows_the_whole_point():
+    printed = python(ROOT / "examples/demo.py")
+    story = [
+        "(No question.) proceed: True",
+        "api.py (+4)",
+        "[scripted answer",
+        "PyYAML",
+        "what changed",
+        "records agree",
+    ]
+    assert [printed.index(part) for part in story] == sorted(printed.index(part) for part in story)
+    assert "ending in the state contextualized" in printed
