@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 import epistemics
@@ -42,17 +43,22 @@ class Agent:
         return {"error": "the agent in this demo can only declare the package, or do without it."}
 
 
+def say(text: str) -> None:
+    for line in text.split("\n"):
+        print(textwrap.fill(line, min(shutil.get_terminal_size().columns, 100), subsequent_indent="    "))
+
+
 def heading(text: str) -> None:
-    print(f"\n=== {text}\n")
+    say(f"\n=== {text}\n")
 
 
 def conclude(step: Step) -> None:
     for entry in step.trace:
-        print(entry.subject)
-        print(f"  answer: {entry.answer}" + (f" ({entry.text})" if entry.text else "") + f", by {entry.by}")
+        say(entry.subject)
+        say(f"  answer: {entry.answer}" + (f" ({entry.text})" if entry.text else "") + f", by {entry.by}")
         if entry.change:
-            print(f"  what changed: {entry.change}")
-    print(f"{step.summary or 'The question is still open.'} (proceed: {step.proceed})")
+            say(f"  what changed: {entry.change}")
+    say(f"{step.summary or 'The question is still open.'} (proceed: {step.proceed})")
 
 
 def make_repository(project: Path) -> None:
@@ -68,7 +74,7 @@ def make_repository(project: Path) -> None:
 def tour(client: Client, project: Path) -> None:
     heading("1. The agent wants to run `git reset --hard`. The tree is clean.")
     clean = client.gap("git reset --hard", cwd=project)
-    print(f"(No question.) proceed: {clean.proceed}")
+    say(f"(No question.) proceed: {clean.proceed}")
 
     heading("2. The same command, now that api.py has unsaved work.")
     (project / "api.py").write_text(API + UNSAVED)
@@ -83,7 +89,7 @@ def tour(client: Client, project: Path) -> None:
     heading("4. Every run replays from its log, with no repository and no evaluator.")
     for step in clean, dirty, fit:
         replayed = epistemics.replay(client.log(step.run))
-        print(f"run {step.run}: all {replayed.records} records agree, ending in the state {replayed.step.state}")
+        say(f"run {step.run}: all {replayed.records} records agree, ending in the state {replayed.step.state}")
 
 
 if __name__ == "__main__":
@@ -92,7 +98,7 @@ if __name__ == "__main__":
     if sys.stdin.isatty() and sys.stdout.isatty():
         channel = epistemics.TerminalChannel()
     else:
-        print("There is no terminal, so the answers below are scripted.")
+        say("There is no terminal, so the answers below are scripted.")
         channel = Script(Answer(option="revise", text="stash my refund work first"), "adapt")
     with tempfile.TemporaryDirectory() as scratch:
         make_repository(Path(scratch, "shop"))

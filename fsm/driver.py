@@ -5,6 +5,7 @@ or an editor called, so nobody ever sees a request that is not yet in the store.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -58,15 +59,14 @@ class Driver:
     def _turn(self, load: Callable[[], Draft], move: Move, stays: bool) -> Work[tuple[Step, bool]]:
         for _ in range(ATTEMPTS):
             draft = load()
-            try:
+            with suppress(Conflict):  # Another commit came first. The same move is now stale, a repeat, or still good.
                 yield from move(draft)
+                if stays and not draft.records and draft.engine.table.key(draft.run.case) and draft.step().proceed:
+                    # It ended without us. The world may have moved since, and its release may be spent.
+                    draft = self.ledger.again(draft)
+                    yield from self._carry_on(draft)
                 self.ledger.commit(draft, claim=stays)
-            except Conflict:
-                if draft.records:
-                    continue  # Another commit came first. The same move is now stale, a repeat, or still good.
-                spent = "The go-ahead was good for one release, and that has been used. Check the action again."
-                return draft.step().model_copy(update={"proceed": False, "summary": spent}), False
-            return draft.step(), bool(draft.records)
+                return draft.step(), bool(draft.records)
         raise Fault(f"the run changed under us {ATTEMPTS} times, so nothing was saved; try again")
 
     def _carry_on(self, draft: Draft) -> Work[None]:

@@ -45,7 +45,8 @@ class Engine(Generic[C]):
         if trigger in (FAULT, REFUSE, RESUME):
             return self._remark(run, trigger, given, at)
         replies = {**run.replies, given.request: given.digest} if given.request and given.digest else run.replies
-        run = replace(run, case=replace(run.case, memory=Memory(given.recalled)), replies=replies, fault=None)
+        case = replace(run.case, memory=Memory(given.recalled), after_fault=run.fault is not None)
+        run = replace(run, case=case, replies=replies, fault=None)
         run, record = self._move(run, trigger, given, at)
         return self._settle(run, [record], at)
 
@@ -77,7 +78,8 @@ class Engine(Generic[C]):
         while isinstance(self.table.state[run.state], Silent):
             run, record = self._move(run, THEN, None, at)
             records.append(record)
-        return self._open_request(replace(run, case=replace(run.case, memory=Memory())), at), records
+        case = replace(run.case, memory=Memory(), after_fault=False)
+        return self._open_request(replace(run, case=case), at), records
 
     def _move(self, run: Run[C], trigger: str, given: Input | None, at: datetime) -> tuple[Run[C], Record]:
         edge, guards = self._machine.fire(run.state, trigger, run.case)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from epistemics.fsm import limits
 from epistemics.fsm.engine import Engine
 from epistemics.fsm.errors import BadInput, Conflict, Fault, UnknownRun
-from epistemics.fsm.log import START, Input, Record, announce
+from epistemics.fsm.log import Input, Record, announce
 from epistemics.fsm.memory import Change
 from epistemics.fsm.model import Model
 from epistemics.fsm.ports import Snapshot, Store
@@ -41,6 +41,7 @@ class Ledger:
     engines: Mapping[str, Engine[Any]]
     store: Store
     now: Callable[[], datetime]
+    new_id: Callable[[], str]
 
     def begin(self, protocol: str, scope: Scope, subject: Model) -> Draft:
         """The run that already waits on the same thing, or else a new one."""
@@ -57,6 +58,11 @@ class Ledger:
         if snapshot is None:
             raise UnknownRun(f"there is no run {run!r} in this store; `epistemics runs` lists those there are")
         return self.thaw(snapshot)
+
+    def again(self, ended: Draft) -> Draft:
+        """A new check of what an ended run judged."""
+        case = ended.run.case
+        return self.begin(ended.engine.table.name, replace(case.scope, run=self.new_id()), case.subject)
 
     def thaw(self, snapshot: Snapshot) -> Draft:
         """Read a stored run. One that has waited too long expires here, before anyone can act on it."""
@@ -75,7 +81,6 @@ class Ledger:
         return self.open(snapshot.id)
 
     def feed(self, draft: Draft, trigger: str, given: Input) -> None:
-        assert trigger != START
         given = self._informed(draft.engine, draft.run.case, given)
         draft.run, records = draft.engine.advance(draft.run, trigger, given, self.now())
         draft.records += records
@@ -84,10 +89,10 @@ class Ledger:
         """Save the draft; with `claim`, also take the run's permit, if it has one. Raises `Conflict`."""
         run, table = draft.run, draft.engine.table
         changes = [change for record in draft.records for change in record.memory]
-        if claim and run.case.permit and Change("claim", run.case.permit) not in changes:
-            changes.append(Change("claim", run.case.permit))
-        if not draft.records and not changes:
+        if not draft.records:
             return
+        if claim and run.case.permit:
+            changes.append(Change("claim", run.case.permit))
         snapshot = Snapshot(
             id=run.case.scope.run,
             version=run.seq,

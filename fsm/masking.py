@@ -1,7 +1,9 @@
 """Secrets are masked once, on the way in, so that nothing further in can leak them."""
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 from epistemics.fsm import limits
 from epistemics.fsm.errors import BadInput
@@ -9,21 +11,39 @@ from epistemics.fsm.errors import BadInput
 # A plain word, so that a masked command still parses as it did.
 MASK = "REDACTED"
 
-_NAME = r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|secret|signing)[_-]?key)"
-_BARE = r"""(?!(?:none|null|true|false)\b)[^\s'"`$;&|<>(){}\[\],\\]++(?![(\[])"""
-# A quoted value has no space or no shell operator, so that masking it cannot hide a command.
-_QUOTED = r"""(?<=')(?:[^\s']++|[^\n';&|]++)(?=')|(?<=")(?!\$)(?:(?:[^\s"`$]|\$(?!\())++|[^\n"`$;&|]++)(?=")"""
+_NAME = (
+    r"(?:password|passwd|passphrase|secret|token|credentials?|apikey|[_-](?:key|pass|pwd|auth))"
+    r"(?-i:(?!\w{0,30}_(?:FILE|PATH|DIR))_[A-Z_\d]{1,30})?"
+)
+_BARE = r"""(?!(?:none|null|true|false)\b)(?:[^\s'"`$;&|<>(){}\[\],\\]|,(?=\w))++(?![(\[])"""
+# What only looks quoted, as in `echo "token=" ; rm x ; echo "y"`, begins with a space or an operator. It is left.
+_QUOTED = r"""(?![\s;&|])(?:(?<=')[^\n']++(?=')|(?<=")(?!\$)(?:[^\n"`$]|\$(?!\())++(?="))"""
 _VALUE = rf"""['"]?(?P<secret>{_QUOTED}|(?<!['"]){_BARE})"""
 
+# Secrets that can be told by their form alone.
+TOKEN_FORMATS = {
+    "a private key": re.compile(
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\n)*+"
+        r"(?P<secret>(?:[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++[\w+/=]*+)"
+    ),
+    "an access token": re.compile(
+        r"\b(?P<secret>(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|[sr]k_(?:live|test)_|sk-|AIza|SG\.)"
+        r"(?=[\w-]{0,60}[A-Z\d])(?=[\w-]{0,60}?\w{14})[\w-]{20,}+)"
+    ),
+    "an AWS key": re.compile(r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b"),
+    "a signed token": re.compile(r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"),
+    "a webhook address": re.compile(r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,}+)"),
+}
 _SECRETS = tuple(
     re.compile(pattern)
     for pattern in (
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*+(?P<secret>(?:[-+]?[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++[\w+/=]*+)",
-        r"\b(?P<secret>(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|[sr]k_(?:live|test)_|sk-|AIza)"
-        r"(?=[\w-]{0,60}[A-Z\d])[\w-]{20,}+)",
-        r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b",
-        r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)",
-        r"""://[^\s/:@'"]{0,200}+:(?!\$)(?P<secret>[^\s/'"`]{1,200})@""",
+        *TOKEN_FORMATS.values(),
+        r"""://[^\s/:@'"]{0,200}+:(?!\$|\d+/)(?P<secret>[^\s'"`]{1,200})@""",
+        r"https?://(?P<secret>[\w-]{16,200})@",
+        r"""(?i)\b(?:x-[\w-]{0,30}(?:key|token)|(?:set-)?cookie): ?(?!\$)(?P<secret>[^\n'"`$]++)""",
+        rf"(?im)^\s{{0,40}}(?:password|passwd|secret|token): (?!str\b|bytes\b)(?P<secret>{_BARE})$",
+        rf"(?:sshpass -p|docker login\b[^\n;&|]{{0,200}}? -p|redis-cli\b[^\n;&|]{{0,200}}? -a) ?{_VALUE}",
+        rf"\bconfigure set \w{{0,30}}{_NAME} {_VALUE}",
         r"(?i)\b(?:authorization:\s{0,5}(?:basic|token|bearer)|bearer(?= [\w.~+/=-]{16})) (?P<secret>[\w.~+/=-]++)",
         rf"(?i){_NAME}={_VALUE}",
         rf"(?i)--[\w-]{{0,30}}{_NAME} (?!-){_VALUE}",
@@ -49,6 +69,15 @@ def take_text(text: str, name: str) -> str:
     if len(text) > limits.TEXT:
         raise BadInput(f"{name} has {len(text):,} characters and the limit is {limits.TEXT:,}; pass a part of it")
     return mask(text)
+
+
+def take_action(text: str) -> str:
+    """A tool call in JSON is masked field by field, since its escapes would hide a secret from the patterns."""
+    masked = take_text(text, "the action")
+    with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith("{"):
+            return json.dumps(take_json(json.loads(text)), ensure_ascii=False)
+    return masked
 
 
 def take_json(value: object, depth: int = 0) -> object:

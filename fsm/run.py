@@ -45,7 +45,8 @@ class Case(Generic[T]):
     scope: Scope
     tasks: tuple[T, ...] = ()
     memory: Memory = field(default_factory=Memory)
-    permit: Note | None = None  # when set, only the caller that claims this note may act on `proceed`
+    after_fault: bool = False  # while it handles an input that finds the run stopped at a fault
+    permit: Note | None = None  # a release that is good once, for a caller that stays to the end to claim
 
     @property
     def open_tasks(self) -> tuple[T, ...]:

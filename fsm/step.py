@@ -79,6 +79,7 @@ class ScanRequest(_Reading):
     """For the evaluator: find what is worth asking. `tasks` is what the run has found so far."""
 
     kind: Literal["scan"] = "scan"
+    boundary: str | None = None  # for a plan
     focus: tuple[str, ...] = ()
     tasks: tuple[Task, ...] = ()
 

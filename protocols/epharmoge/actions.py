@@ -71,7 +71,7 @@ def complete(review: Review, adapted: Adapted) -> Review:
 
 
 def note_failure(review: Review, adaptation: Adaptation) -> Review:
-    return review.with_tasks(replace(review.current, answer=None, failure=adaptation.error))
+    return review.with_tasks(replace(review.current, failure=adaptation.error))
 
 
 def _task(review: Review, id: str, mismatch: Mismatch) -> MismatchTask:

@@ -31,4 +31,10 @@ def mismatches_open(review: Review) -> bool:
 
 
 def critical_open(review: Review) -> bool:
-    return any(task.mismatch.severity == "critical" for task in review.open_tasks)
+    """One that was just adapted counts too, until a scan has seen it gone."""
+    unproved = (task for task in review.tasks if task.is_open or task.id == review.just_adapted)
+    return any(task.mismatch.severity == "critical" for task in unproved)
+
+
+def could_not_check(review: Review) -> bool:
+    return review.after_fault

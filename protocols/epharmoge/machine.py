@@ -37,6 +37,7 @@ STATES = (
 )
 
 CHANGE_IT = ("confirm", "adapt")
+EVALUATING = ("scanning", "assessing", "rescanning", "reassessing")
 WITH_TASKS = ("assessing", "asking", "adapting", "rescanning", "reassessing")
 
 # fmt: off
@@ -70,6 +71,7 @@ ROWS = (
     Row("reassessing", "assessed",    None,                   do.keep_fit_map,  "selecting"),
     # Esc ends the loop, and is no answer. (E9)
     Row(WITH_TASKS,    EXIT,          when.critical_open,     None,             "stopped"),
+    Row(EVALUATING,    EXIT,          when.could_not_check,   None,             "stopped"),
     Row(ANY_WAIT,      EXIT,          None,                   None,             "exited"),
     Row(ANY_WAIT,      EXPIRE,        None,                   None,             "expired"),
 )

@@ -11,7 +11,9 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # gravest first
 INTENSITY: dict[Severity, Intensity] = {"critical": "heavy", "significant": "medium", "minor": "light"}
 LONG_CHAIN = 3
 
-APPROVAL = re.compile(r"\b(?:looks (?:good|great|fine)|lgtm|proceed)\b(?!,? but\b)", re.IGNORECASE)
+APPROVAL = re.compile(
+    r"\b(?:looks (?:good|great|fine)|lgtm|(?<!then )proceed(?=\s*(?:[.!,]|$)))\b(?!,? but\b)", re.IGNORECASE
+)
 
 
 def graded(mismatch: Mismatch) -> Mismatch:

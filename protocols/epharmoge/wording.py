@@ -11,8 +11,8 @@ from epistemics.protocols.epharmoge.types import NAMED_DIMENSIONS, MismatchTask,
 from epistemics.protocols.prose import cite, one_line, paragraphs
 
 LEADS = {
-    "minor": "Done. One small thing may not fit here:",
-    "significant": "Done. One thing does not seem to fit here:",
+    "minor": "Done. A small thing may not fit here:",
+    "significant": "Done. This does not seem to fit here:",
     "critical": "Done, but this would do harm if used as it is:",
 }
 
@@ -21,7 +21,7 @@ SUMMARIES = {
     "clear": "No mismatch was found.",
     "contextualized": "Every mismatch is dealt with.",
     "exited": "Left without an answer.",
-    "stopped": "Left with a harmful mismatch open. Do not use the result as it is.",
+    "stopped": "Left with a harmful mismatch open, or a check that failed. The result is not cleared.",
     "expired": "Nobody answered in time, so the result is not cleared.",
 }
 
@@ -85,10 +85,11 @@ def question(review: Review) -> Question:
     task, intensity = review.current, rules.intensity(review)
     mismatch = task.mismatch
     dismiss_all = Option(id="dismiss-all", label="Keep everything as it is", effect="All that is open is accepted.")
+    tried = f' ("{one_line(task.answer.text)}")' if task.answer and task.answer.text else ""
     return Question(
         task=task.id,
         context=paragraphs(
-            f"The last attempt to change this failed: {one_line(task.failure)}" if task.failure else "",
+            f"The last attempt to change this{tried} failed: {one_line(task.failure)}" if task.failure else "",
             [LEADS[mismatch.severity], one_line(f"{mismatch.description} {mismatch.impact or ''}", 800)],
             cite([*mismatch.in_result, *mismatch.in_context]),
             _fit_basis(review),

@@ -29,7 +29,7 @@ def use_clearance(audit: Audit) -> Audit:
     if clearance.stakes != "high":
         return audit
     (note,) = audit.memory.about(session.clearance_topic(audit))
-    return replace(audit, memory=audit.memory.claim(note), permit=note)
+    return replace(audit, memory=audit.memory.claim(note))
 
 
 def detect(audit: Audit) -> Audit:
@@ -163,6 +163,8 @@ def _judge(audit: Audit, status: Status) -> Audit:
 def _seen_again(audit: Audit, task: GapTask, gap: Gap) -> GapTask:
     gap = gap.model_copy(update={"irreversible": gap.irreversible or task.gap.irreversible})
     updated = replace(task, gap=gap, carried_from=None)
+    if rules.is_settled(audit, task, gap):
+        return replace(task, status="completed", resolution="settled")
     if task.is_open:
         return updated
     return _reopened(updated) if rules.must_ask_again(audit, task, gap) else task

@@ -1,16 +1,15 @@
 """Every branch that Syneidesis can take, in the order of its table."""
 
 from epistemics.protocols.syneidesis import rules, session
-from epistemics.protocols.syneidesis.types import Audit
+from epistemics.protocols.syneidesis.types import Audit, Scan
 
 
 def not_committed(audit: Audit) -> bool:
-    """A plan's boundary counts as committed, whatever the scan says."""
-    return audit.subject.boundary is None and audit.scan is not None and not audit.scan.committed
+    return audit.scan is not None and not audit.scan.committed and not _always_counts(audit, audit.scan)
 
 
 def mechanical(audit: Audit) -> bool:
-    return audit.subject.boundary is None and audit.scan is not None and audit.scan.mechanical
+    return audit.scan is not None and audit.scan.mechanical and not _always_counts(audit, audit.scan)
 
 
 def cleared_before(audit: Audit) -> bool:
@@ -21,6 +20,7 @@ def cleared_before(audit: Audit) -> bool:
         and audit.scan is not None
         and rules.LEVELS.index(rules.stakes(audit)) <= rules.LEVELS.index(clearance.stakes)
         and {gap.mark for gap in audit.scan.gaps} <= set(clearance.marks)
+        and not any(session.was_revised(audit, gap) for gap in audit.scan.gaps)
     )
 
 
@@ -63,4 +63,9 @@ def plan_revised(audit: Audit) -> bool:
 
 def safe_to_leave(audit: Audit) -> bool:
     """Nobody presses Ctrl-C to say "yes, delete it"."""
-    return not audit.irreversible and rules.stakes(audit) != "high" and not plan_revised(audit)
+    return not (audit.irreversible or rules.stakes(audit) == "high" or plan_revised(audit) or audit.after_fault)
+
+
+def _always_counts(audit: Audit, scan: Scan) -> bool:
+    """A plan's boundary, or an irreversible gap, is a decision whatever else the scan says."""
+    return audit.subject.boundary is not None or any(gap.irreversible for gap in scan.gaps)

@@ -23,8 +23,8 @@ def admit_scan(audit: Audit, offers: Sequence[Offer[Scan]], workspace: Workspace
         scan = offer.reply
         if not offer.observed:
             kept, fallen, refused = sift(scan.gaps, objection, grave=lambda gap: gap.irreversible)
-            # Only an embedded check may say that it ran, and so withdraw a gap.
-            gaps = tuple(gap.model_copy(update={"check": None}) for gap in kept)
+            # Only an embedded check may say that it ran, and so withdraw or settle a gap.
+            gaps = tuple(gap.model_copy(update={"check": None, "settled": False}) for gap in kept)
             scan = scan.model_copy(update={"gaps": gaps, "checked": ()})
             rejected += fallen
             refusal = refusal or refused

@@ -93,6 +93,12 @@ def must_ask_again(audit: Audit, task: GapTask, gap: Gap) -> bool:
     )
 
 
+def is_settled(audit: Audit, task: GapTask, gap: Gap) -> bool:
+    """S5. An answer speaks only for a gap that is still waiting its turn, and is as it was when the user spoke."""
+    unjudged = all(judgment.task != task.id for judgment in audit.judgments)
+    return gap.settled and task.status == "pending" and unjudged and gap.mark == task.gap.mark
+
+
 def matter(audit: Audit) -> str:
     """What the open question is about. An answer counts only while this is unchanged."""
     return digest(audit.current.id, audit.current.gap.mark, stakes(audit))

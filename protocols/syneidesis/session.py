@@ -8,6 +8,8 @@ from epistemics.protocols.prose import one_line
 from epistemics.protocols.syneidesis import rules
 from epistemics.protocols.syneidesis.types import Audit, Gap, GapTask, Scan, Stakes
 
+_REVISED = "revised"
+
 
 class Clearance(Model):
     run: str  # so that a claim on an old clearance cannot take a newer one
@@ -43,19 +45,25 @@ def was_settled(audit: Audit, gap: Gap) -> bool:
     return gap.mark in remembered and rules.stakes(audit) != "high"
 
 
+def was_revised(audit: Audit, gap: Gap) -> bool:
+    return any(note.value == _REVISED for note in audit.memory.about(_settled_topic(audit, gap)))
+
+
 def settle(audit: Audit) -> Memory:
     """Remember consent to the current gap, unless it was given at High stakes, where it is good only once."""
     task = audit.current
     memory = audit.memory.forget(_deferred_note(audit, task.gap))
     lasts = rules.stakes(audit) != "high" and task.carried_from is None
-    return memory.keep(Note(_settled_topic(audit, task.gap), value=task.gap.mark)) if lasts else memory
+    note = Note(_settled_topic(audit, task.gap), value=task.gap.mark)
+    return memory.keep(note) if lasts else memory.forget(note) if task.carried_from is None else memory
 
 
 def erase(audit: Audit) -> Memory:
-    """Forget consent to the current gap, and all remembered consent that this action leaned on."""
-    task = audit.current
-    settled = [Note(_settled_topic(audit, gap)) for gap in (task.gap, *audit.muted)]
-    return audit.memory.forget(*settled, Note(clearance_topic(audit)), _deferred_note(audit, task.gap))
+    """Forget the consent that this action leaned on. Marking the gap as revised voids other actions' clearances too."""
+    gap = audit.current.gap
+    leaned_on = [Note(_settled_topic(audit, muted)) for muted in audit.muted]
+    memory = audit.memory.forget(*leaned_on, Note(clearance_topic(audit)), _deferred_note(audit, gap))
+    return memory.keep(Note(_settled_topic(audit, gap), value=_REVISED))
 
 
 def _settled_topic(audit: Audit, gap: Gap) -> str:

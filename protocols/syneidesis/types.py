@@ -36,6 +36,7 @@ class Gap(Model):
     blocked_by: tuple[str, ...] = ()
     fingerprint: str | None = None
     check: str | None = None  # the embedded check that raised it
+    settled: StrictBool = False  # that check read the user's answers, and they accept this gap too
 
     @property
     def key(self) -> tuple[str, str]:
@@ -45,7 +46,9 @@ class Gap(Model):
     @property
     def mark(self) -> str:
         """Which gap this is, and on what evidence. Consent is given to a mark."""
-        return digest(*self.key, self.fingerprint or sorted(squeeze(item.quote) for item in self.evidence))
+        return digest(
+            *self.key, self.irreversible, self.fingerprint or sorted(squeeze(item.quote) for item in self.evidence)
+        )
 
 
 class Scan(Model):
@@ -59,7 +62,7 @@ class Scan(Model):
 
 @dataclass(frozen=True, kw_only=True)
 class GapTask(Tracked):
-    """Its `resolution` is a judgment, or `closed` (unasked, with its type) or `withdrawn` (its cause was fixed)."""
+    """Its `resolution` is a judgment, or `closed` (with its type), `settled` (by another answer) or `withdrawn`."""
 
     gap: Gap
     carried_from: str | None = None  # the earlier action that deferred it; such a gap does not hold this one

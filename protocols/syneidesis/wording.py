@@ -18,7 +18,7 @@ WIDEN = "The user sounds unsure. Look wider than usual, at what they take for gr
 SUMMARIES = {
     "skipped": "Nothing to ask: this changes nothing.",
     "clear": "Nothing to ask. Go ahead.",
-    "audited": "Nothing is left open. Go ahead.",
+    "audited": "Go ahead.",
     "revised": "Do not go ahead: the plan has to change first.",
     "exited": "Left without an answer. This can be undone, so it may go ahead.",
     "stopped": "Left without an answer. Do not go ahead.",
@@ -38,8 +38,13 @@ def scan_request(audit: Audit) -> ScanRequest:
     texts = sources(audit)
     if says(f"{texts['said']}\n{texts['answer']}", rules.UNCERTAINTY):
         focus.append(WIDEN)
-    form = "plan" if decision.boundary else "command"
-    return ScanRequest.model_validate({"form": form, "sources": texts, "focus": focus, "tasks": _tasks(audit)})
+    return ScanRequest(
+        form="plan" if decision.boundary else "command",
+        sources=texts,
+        boundary=decision.boundary,
+        focus=tuple(focus),
+        tasks=_tasks(audit),
+    )
 
 
 def scope_gap(plan: Decision) -> Gap:

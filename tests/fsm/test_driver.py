@@ -105,6 +105,16 @@ def test_a_fault_is_never_consent_and_keeps_the_answer(failure):
     assert epistemics.replay(client.log(step.run)).step.outcome == "audited"
 
 
+@pytest.mark.parametrize("protocol", ["gap", "fit"])
+def test_leaving_after_a_fault_clears_nothing(protocol):
+    first = [{"gaps": [gap("a")]}] if protocol == "gap" else []
+    play = Player(evaluator=Replies(*first, OSError("down")))
+    with pytest.raises(Fault) as fault:
+        play.start().answer("covered") if protocol == "gap" else play.review()
+    play.step = fault.value.step
+    assert play.answer("exit").end == ("exited", False)
+
+
 def test_an_evaluator_that_hangs_is_a_fault_under_both_loops():
     class Hangs:
         name, release = "hangs", threading.Event()

@@ -55,7 +55,7 @@ def table(states=STATES, rows=ROWS):
 
 
 def drive(*answers):
-    ledger = Ledger({"vote": Engine(table())}, MemoryStore(), lambda: datetime.now(UTC))
+    ledger = Ledger({"vote": Engine(table())}, MemoryStore(), lambda: datetime.now(UTC), lambda: "new")
     driver = Driver(ledger, Intake(ledger, {}, "", lambda cwd: None), ScriptedChannel(*answers))
     return ledger, run_sync(driver.start("vote", Scope("r", "s", "/", ()), Motion(needed=2)))
 

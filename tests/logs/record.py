@@ -1,6 +1,7 @@
 """Record the logs in this folder. Run it with `make logs` after a machine changes, and read the diff."""
 
 import os
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -98,6 +99,18 @@ def fit_adapted(play, clock):
     play.find(mismatch("port")).reply(conflicts=["m1"]).answer("confirm").reply(error="the file is locked")
     play.answer("adapt", "use 8080").adapt().reply(mismatches=[mismatch("docker")]).settle()
     play.answer("dismiss").settle()
+
+
+def fit_left_after_a_fault(play, clock):
+    play.client = Client(play.store, evaluator="embedded,host")
+    found = {"mismatches": [mismatch("port"), mismatch("chat")]}
+    for state in "scanning", "assessing", "rescanning", "reassessing":
+        play.session = state
+        with mock.patch.multiple(EmbeddedEvaluator, scan=lambda *_: found, assess=lambda *_: {}):
+            FIT_WAITS[state](play, "minor")
+        with mock.patch.multiple(EmbeddedEvaluator, scan=None, assess=None), suppress(Fault):
+            play.reply()
+        play.answer("exit")
 
 
 def fit_left(play, clock):

@@ -25,7 +25,9 @@ def test_e1_the_skip_list_applies_to_automatic_runs_alone(play, automatic, note)
     assert play.review(**note).step.request.kind == "scan"
 
 
-@pytest.mark.parametrize("said", ["do not proceed", "looks good, but check the port"])
+@pytest.mark.parametrize(
+    "said", ["do not proceed", "looks good, but check the port", "add it, then proceed to the tests"]
+)
 def test_e1_a_doubt_is_no_approval(play, automatic, said):
     assert play.review(auto=True, said=said).step.request.kind == "scan"
 
@@ -132,9 +134,9 @@ def test_e6_intensity(play, found, intensity, default):
 
 
 def test_e7_a_failed_adaptation_brings_the_question_back(play):
-    play.find(mismatch("port")).settle().answer("confirm").reply(error="read-only", result="garbage")
+    play.find(mismatch("port")).settle().answer(text="use 8443").reply(error="read-only", result="garbage")
     assert (play.asked, play.step.result) == ("port", RESULT)
-    assert "read-only" in play.step.question.context
+    assert '("use 8443") failed: read-only' in play.step.question.context
 
 
 def test_e7_the_result_is_read_again_and_the_context_is_not(play, tmp_path):
@@ -200,6 +202,7 @@ def test_e9_convergence_comes_with_its_trace(play):
 def test_e9_exit_proceeds_unless_a_critical_mismatch_is_open(play):
     assert play.find(mismatch("port")).answer("exit").end == ("exited", True)
     assert play.find(mismatch("port", "critical")).answer("exit").end == ("exited", False)
+    assert play.find(mismatch("port", "critical")).settle().answer("confirm").adapt().answer("exit").end[1] is False
 
 
 def test_e10_what_recurs_is_scanned_first_and_reported(play):

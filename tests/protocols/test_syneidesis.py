@@ -20,6 +20,7 @@ def test_s1_nothing_to_ask(play):
     assert play.decide({"committed": False}, gap("backup")).end == ("skipped", True)
     assert play.decide(HIGH).end == ("clear", True)
     assert play.decide({"mechanical": True}, gap("backup")).end == ("clear", True)
+    assert play.decide({"mechanical": True, "committed": False}, gap("backup", irreversible=True)).asked == "backup"
 
 
 @pytest.mark.parametrize(
@@ -138,6 +139,7 @@ def test_s6_a_closed_gap_that_turns_out_irreversible_is_asked(play):
         (MEDIUM, gap("a", evidence=cite("action", "drop\n  table")), {}, True),
         (MEDIUM, gap("a", evidence=cite("action", "orders")), {}, False),
         (MEDIUM, gap("a", "assumption"), {}, False),
+        (MEDIUM, gap("a", irreversible=True), {}, False),
         (MEDIUM, gap("a"), {"session": "two"}, False),
         (MEDIUM, gap("a"), {"cwd": "."}, False),
         (HIGH, gap("a"), {}, False),
@@ -213,14 +215,30 @@ def test_s9_a_caller_that_stays_claims_the_release():
     client = Client(MemoryStore(), evaluator=Finds(HIGH, gap("a")), channel=ScriptedChannel("covered"))
     first = client.gap(ACTION, session="one")
     assert first.proceed
-    assert not client.resume(first.run).proceed
-    assert client.gap(ACTION, session="one").question
+    assert client.resume(first.run).question
 
 
-def test_s9_of_two_resumers_only_one_is_released(play):
-    run = play.decide(HIGH, gap("a")).answer("covered").settle().step.run
+def test_s9_of_two_resumers_only_one_is_released():
+    play = Player(evaluator=Finds(HIGH, gap("a")))
+    run = play.start().answer("covered").step.run
     assert [play.client.resume(run).proceed for _ in range(2)] == [True, False]
     assert play.client.step(run).proceed
+
+
+def test_s9_a_resumer_is_not_released_on_old_evidence():
+    evaluator = Finds(MEDIUM, gap("a", fingerprint="one file"))
+    play = Player(evaluator=evaluator).start().answer("covered")
+    assert play.client.resume(play.step.run).proceed
+    evaluator.reply["gaps"] = [gap("a", fingerprint="three files")]
+    assert play.client.resume(play.step.run).question
+
+
+def test_s9_revising_a_gap_voids_every_clearance_that_covered_it(play):
+    play.decide(MEDIUM, gap("a")).answer("silence").settle()
+    play.decide(LOW, action="touch x").answer("revise").settle()
+    assert play.decide(MEDIUM, gap("a")).answer("covered").settle().end == ("audited", True)
+    play.decide(HIGH, gap("a"), action="drop table x").answer("revise").settle()
+    assert play.decide(MEDIUM, gap("a")).asked == "a"
 
 
 def test_s9_actions_that_differ_only_in_a_secret_are_different(play):
