@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint stress bench diagrams logs clean
+.PHONY: demo test lint stress bench diagrams docs logs clean
 
 demo: $(INSTALLED)
 	@$(BIN)/python examples/demo.py
@@ -26,6 +26,9 @@ bench: $(INSTALLED)
 # The pictures need Graphviz's `dot`.
 diagrams: $(INSTALLED)
 	$(BIN)/python diagrams/generate.py
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/generate.py
 
 logs: $(INSTALLED)
 	$(BIN)/python -m tests.logs.record

@@ -10,13 +10,14 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "client": ("AsyncClient", "Client"),
-    "catalogue": ("diagram", "replay"),
+    "catalogue": ("checks", "diagram", "replay"),
     "fsm.step": ("AdaptRequest", "Answer", "AssessRequest", "Question", "ScanRequest", "Step"),
     "fsm.errors": ("BadInput", "Conflict", "Divergence", "EpistemicsError", "Fault", "StaleRequest", "UnknownRun"),
     "fsm.ports": ("Channel", "Editor", "Evaluator", "Snapshot", "Store"),
     "fsm.memory": ("Change", "Note"),
     "adapters.channels.scripted": ("ScriptedChannel",),
     "adapters.channels.terminal": ("TerminalChannel",),
+    "adapters.evaluators.team": ("Addition", "Command", "Concern"),
     "adapters.stores.memory": ("MemoryStore",),
     "adapters.stores.sqlite": ("SQLiteStore",),
 }
@@ -24,8 +25,12 @@ _HOMES = {
 if TYPE_CHECKING:
     from epistemics.adapters.channels.scripted import ScriptedChannel as ScriptedChannel
     from epistemics.adapters.channels.terminal import TerminalChannel as TerminalChannel
+    from epistemics.adapters.evaluators.team import Addition as Addition
+    from epistemics.adapters.evaluators.team import Command as Command
+    from epistemics.adapters.evaluators.team import Concern as Concern
     from epistemics.adapters.stores.memory import MemoryStore as MemoryStore
     from epistemics.adapters.stores.sqlite import SQLiteStore as SQLiteStore
+    from epistemics.catalogue import checks as checks
     from epistemics.catalogue import diagram as diagram
     from epistemics.catalogue import replay as replay
     from epistemics.client import AsyncClient as AsyncClient

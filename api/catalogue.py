@@ -1,8 +1,12 @@
-"""The protocols that we ship, and what can be done with them that needs no store."""
+"""The protocols and checks that we ship, and what can be done with them that needs no store."""
 
+import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
+from epistemics import settings
+from epistemics.adapters.evaluators.inventory import Listed, inventory
 from epistemics.fsm import diagram as drawing
 from epistemics.fsm import replay as replaying
 from epistemics.fsm.engine import Engine
@@ -12,6 +16,11 @@ from epistemics.protocols.syneidesis.machine import SYNEIDESIS
 
 ENGINES: Mapping[str, Engine[Any]] = {"syneidesis": Engine(SYNEIDESIS), "epharmoge": Engine(EPHARMOGE)}
 COMMAND_NAMES = {"gap": "syneidesis", "contextualize": "epharmoge"}
+
+
+def checks(cwd: str | os.PathLike[str] = ".") -> list[Listed]:
+    """Every check that the embedded evaluator would run in this directory, a team's own included."""
+    return inventory(settings.load(Path(cwd).resolve()).team)
 
 
 def replay(log: Iterable[str]) -> replaying.Replay:

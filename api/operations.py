@@ -1,6 +1,7 @@
 """What a client can do, written once for both the sync and the async one, and wired from the settings."""
 
 import hmac
+import json
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from epistemics import settings
 from epistemics.adapters.evaluators import EMBEDDED, choose_evaluators
+from epistemics.adapters.evaluators.embedded import EmbeddedEvaluator
 from epistemics.adapters.stores import open_store
 from epistemics.adapters.workspace.folder import Folder
 from epistemics.adapters.workspace.git import Repository
@@ -18,7 +20,7 @@ from epistemics.fsm.errors import BadInput
 from epistemics.fsm.intake import Intake
 from epistemics.fsm.ledger import Ledger
 from epistemics.fsm.loops import Work
-from epistemics.fsm.masking import mask, take_text
+from epistemics.fsm.masking import mask, take_action, take_text
 from epistemics.fsm.ports import Channel, Editor, Evaluator, Store
 from epistemics.fsm.run import Scope
 from epistemics.fsm.step import Answer, Step
@@ -46,16 +48,17 @@ class Operations:
         An evaluator that takes more than `timeout` seconds is a `Fault`.
         """
         configured = settings.load()
-        self._evaluators, served = choose_evaluators(configured.evaluator if evaluator is None else evaluator)
+        embedded = EmbeddedEvaluator(team=lambda cwd: settings.load(cwd).team)
+        self._evaluators, served = choose_evaluators(configured.evaluator if evaluator is None else evaluator, embedded)
         store = configured.store if store is None else store
         self._owns_store = isinstance(store, str)
         self._store = open_store(store) if isinstance(store, str) else store
-        self._ledger = Ledger(ENGINES, self._store, now=lambda: datetime.now(UTC))
+        self._ledger = Ledger(ENGINES, self._store, now=lambda: datetime.now(UTC), new_id=lambda: secrets.token_hex(6))
         self._driver = Driver(self._ledger, Intake(self._ledger, served, EMBEDDED, Folder, timeout), channel, editor)
 
     def _gap(
         self,
-        action: str,
+        action: str | Mapping[str, object],
         *,
         said: str = "",
         boundary: Boundary | None = None,
@@ -63,12 +66,17 @@ class Operations:
         session: str | None = None,
         cwd: Where = ".",
     ) -> Work[Step]:
-        """Check an action before it is taken; or, with a `boundary`, a plan. `said` is what the user asked for."""
-        scope = self._scope(session, _folder(cwd))
+        """Check shell text, or a host's tool call, before it runs; or, with a `boundary`, a plan.
+
+        `said` is what the user asked for.
+        """
+        scope = self._scope(session, folder := _folder(cwd))
+        settings.load(folder)  # A mistake in them is the caller's to hear of, before there is a run.
+        action = action if isinstance(action, str) else json.dumps(action, sort_keys=True, default=str)
         if not action.strip():
             raise BadInput("there is nothing to check; give an action, or a plan that is not empty")
         fields = {
-            "action": take_text(action, "the action"),
+            "action": take_action(action),
             "said": take_text(said, "what the user said"),
             "boundary": boundary,
             "host_approves_plan": host_approves_plan,
@@ -135,7 +143,10 @@ class Operations:
         return (yield from self._driver.reply(mask(run), mask(request), data, by="host"))
 
     def _resume(self, run: str) -> Work[Step]:
-        """Go on with a run from any process, after a wait or a fault, as the caller that will act on its end."""
+        """Go on with a run from any process, after a wait or a fault, as the caller that will act on its end.
+
+        An action that is already cleared is checked again, in a new run.
+        """
         return (yield from self._driver.resume(mask(run)))
 
     def _step(self, run: str) -> Work[Step]:
@@ -169,7 +180,7 @@ class Operations:
             self._store.close()
 
     def _scope(self, session: str | None, folder: Path) -> Scope:
-        run = secrets.token_hex(6)
+        run = self._ledger.new_id()
         return Scope(run, _session(session) if session else run, str(folder), self._evaluators)
 
 

@@ -2,13 +2,14 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
+from epistemics.adapters.evaluators.team import Ignore, Rule, Team, parse
 from epistemics.adapters.workspace.git import Repository
 from epistemics.adapters.workspace.text import read_text, text_or_none
 from epistemics.fsm.errors import BadInput
@@ -24,30 +25,38 @@ class Settings:
     store: str = ""
     evaluator: str = "embedded"
     auto_contextualize: bool = False
+    team: Team = field(default_factory=Team)  # from `checks` and `ignore`, which add up across the files
+
+
+_DEFAULTS = {item.name: item.default for item in fields(Settings) if item.name != "team"}
 
 
 def load(cwd: Path | None = None) -> Settings:
     """Without a `cwd`, no repository is consulted."""
     chosen: dict[str, Any] = {}
+    rules: list[Rule] = []
+    ignore: list[Ignore] = []
     for origin, values in _layers(cwd):
+        rules += [parse(Rule, table, Path(origin)) for table in _entries(values.pop("checks", []))]
+        ignore += [parse(Ignore, table, Path(origin)) for table in _entries(values.pop("ignore", []))]
         chosen = {name: _checked(origin, name, value) for name, value in values.items()} | chosen
     chosen.setdefault("store", f"sqlite:///{platformdirs.user_data_path('epistemics') / 'store.db'}")
-    return Settings(**chosen)
+    return Settings(**chosen, team=Team(tuple(rules), tuple(ignore)))
 
 
-def _layers(cwd: Path | None) -> Iterator[tuple[str, Mapping[str, object]]]:
-    for field in fields(Settings):
-        if value := os.environ.get(variable := f"EPISTEMICS_{field.name.upper()}", "").strip():
-            yield variable, {field.name: value}
+def _layers(cwd: Path | None) -> Iterator[tuple[str, dict[str, object]]]:
+    for name in _DEFAULTS:
+        if value := os.environ.get(variable := f"EPISTEMICS_{name.upper()}", "").strip():
+            yield variable, {name: value}
     for file, values in _repository_files(cwd) if cwd else ():
-        if barred := [name for name in values if hasattr(Settings, name) and name not in REPOSITORY_MAY_SET]:
+        if barred := [name for name in values if name in _DEFAULTS and name not in REPOSITORY_MAY_SET]:
             raise BadInput(f"{file} sets {barred[0]}, which a repository may not; move it to {_user_file()}")
         yield str(file), values
     if os.path.exists(file := _user_file()):  # noqa: PTH110  # false, not an error, in a folder that we may not read
         yield str(file), _toml(file)
 
 
-def _repository_files(cwd: Path) -> Iterator[tuple[Path, Mapping[str, object]]]:
+def _repository_files(cwd: Path) -> Iterator[tuple[Path, dict[str, object]]]:
     repository = Repository.around(cwd)
     for folder in (cwd, *cwd.parents):
         if (own := folder / "epistemics.toml").is_file():
@@ -57,6 +66,10 @@ def _repository_files(cwd: Path) -> Iterator[tuple[Path, Mapping[str, object]]]:
             yield shared, _toml(shared, "tool", "epistemics")
         if repository is None or folder == repository.root:
             return
+
+
+def _entries(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def _user_file() -> Path:
@@ -75,10 +88,11 @@ def _toml(file: Path, *table: str) -> dict[str, object]:
 
 
 def _checked(origin: str, name: str, value: object) -> object:
-    defaults = {field.name: field.default for field in fields(Settings)}
-    if name not in defaults:
-        raise BadInput(f"{origin} has the unknown setting {name!r}; the settings are {', '.join(defaults)}")
-    is_switch = isinstance(defaults[name], bool)
+    if name not in _DEFAULTS:
+        raise BadInput(
+            f"{origin} has the unknown setting {name!r}; the settings are {', '.join(_DEFAULTS)}, checks and ignore"
+        )
+    is_switch = isinstance(_DEFAULTS[name], bool)
     if is_switch and str(value).strip().lower() in _SWITCH:
         return _SWITCH[str(value).strip().lower()]
     if not is_switch and isinstance(value, str):

@@ -57,3 +57,13 @@ def epistemics(*args, cwd=None, input="", env=None):
     done = subprocess.run([COMMAND, *map(str, args)], cwd=cwd, input=input, env=env, capture_output=True, text=True)
     assert "Traceback" not in done.stderr
     return done
+
+
+def install_checks(folder, code, group, entries):
+    """Lay out an installed package, `our_checks`, with these entry points. Returns the environment that finds it."""
+    info = folder / "site/our_checks-1.0.dist-info"
+    info.mkdir(parents=True)
+    (folder / "site/our_checks.py").write_text(code)
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: our-checks\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(f"[{group}]\n" + "".join(f"{k} = {v}\n" for k, v in entries.items()))
+    return {"PYTHONPATH": str(folder / "site")}

@@ -2,15 +2,17 @@
 
 import json
 import re
+import runpy
 import shlex
 import subprocess
 import sys
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, epistemics
+from tests.support import ROOT, epistemics, install_checks
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -37,7 +39,7 @@ def test_the_question_in_the_readme_is_a_real_one(shop):
 
 @pytest.mark.parametrize(("answer", "kept"), [("revise", True), ("covered", False)])
 def test_the_agent_loop_in_the_readme(shop, answer, kept):
-    printed = python("-c", blocks("README.md", "python")[0], cwd=shop.path, input=answer)
+    printed = python("-c", blocks("README.md", "python")[0], cwd=shop.path, input=f"{answer}\n\n")
     assert ("Held: git reset --hard" in printed, bool(shop.sh("git status --short"))) == (kept, kept)
 
 
@@ -93,3 +95,28 @@ def test_the_demo_shows_the_whole_point():
     ]
     assert [printed.index(part) for part in story] == sorted(printed.index(part) for part in story)
     assert "ending in the state contextualized" in printed
+
+
+def test_the_table_of_checks_is_current():
+    generate = runpy.run_path(str(ROOT / "docs/generate.py"))
+    assert generate["PAGE"].read_text("utf-8") == generate["current"](), "run `make docs`"
+
+
+def test_the_toml_check_and_the_ignore_entry(shop):
+    shop.write({"epistemics.toml": blocks("docs/checks.md", "toml")[0], "scratch/a.txt": "x"})
+    asked = epistemics("gap", "--", "sudo ./deploy.sh --env=production", cwd=shop.path)
+    assert "Has the release manager signed this off?" in asked.stdout
+    assert epistemics("gap", "--", "rm -r scratch", cwd=shop.path).returncode == 0
+    listed = epistemics("checks", cwd=shop.path).stdout
+    assert ("release-sign-off" in listed, "scratch: Nothing there is meant to last." in listed) == (True, True)
+
+
+def test_the_python_check_through_its_entry_point(shop, tmp_path):
+    ((group, entries),) = tomllib.loads(blocks("docs/checks.md", "toml")[-1])["project"]["entry-points"].items()
+    env = install_checks(tmp_path, blocks("docs/checks.md", "python")[0], group, entries)
+    assert epistemics("gap", "--", "fly deploy", cwd=shop.path, env=env).returncode == 0
+    assert (
+        "Is the freeze over?"
+        in epistemics("gap", "--", "fly deploy", cwd=shop.write({"FREEZE": ""}).path, env=env).stdout
+    )
+    assert "holds a FREEZE file. (installed)" in epistemics("checks", env=env).stdout

@@ -10,11 +10,11 @@ EMBEDDED, HOST = "embedded", "host"
 
 
 def choose_evaluators(
-    choice: Evaluator | str | Sequence[Evaluator | str],
+    choice: Evaluator | str | Sequence[Evaluator | str], embedded: EmbeddedEvaluator
 ) -> tuple[tuple[str, ...], dict[str, Evaluator]]:
     """The names that new runs will remember, and every evaluator that is here to serve a run, by name."""
     items = choice.split(",") if isinstance(choice, str) else choice if isinstance(choice, Sequence) else [choice]
-    served: dict[str, Evaluator] = {EMBEDDED: EmbeddedEvaluator()}
+    served: dict[str, Evaluator] = {EMBEDDED: embedded}
     names = []
     for item in items:
         if isinstance(item, str):

@@ -1,8 +1,10 @@
 """The evaluator port over the embedded checks. Each family of checks is loaded when it is first needed."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from epistemics.adapters.evaluators.team import Team
 from epistemics.fsm.ports import Reply
 
 if TYPE_CHECKING:
@@ -13,16 +15,23 @@ if TYPE_CHECKING:
 class EmbeddedEvaluator:
     name = "embedded"
 
-    def __init__(self) -> None:
+    def __init__(self, team: Callable[[Path], Team]) -> None:
+        self._team = team
         self._latest: tuple[str, Report] | None = None  # an assessment follows its scan, and need not repeat it
 
     def scan(self, request: "ScanRequest") -> Reply:
         if request.protocol == "syneidesis":
             from epistemics.adapters.evaluators import gap
 
-            if request.form == "plan":
-                return {}
-            return gap.scan(request.sources["action"], Path(request.cwd))
+            cwd, texts = Path(request.cwd), request.sources
+            return gap.scan(
+                texts["action"],
+                cwd,
+                said=texts["said"],
+                answer=texts["answer"],
+                boundary=request.boundary,
+                team=self._team(cwd),
+            )
         report = self._report(request)
         self._latest = request.run, report
         return report.scan_reply({task.id: task.key for task in request.tasks if task.status != "completed"})

@@ -12,6 +12,7 @@ from typing import Literal
 from epistemics.fsm.errors import EpistemicsError
 
 TIME_LIMIT = 10.0  # seconds for one call
+MOST_PATHSPECS = 200  # past this, asking about the whole repository is quicker
 
 _INERT = {
     "core.fsmonitor": "false",
@@ -74,20 +75,28 @@ class Repository:
         return list(_entries(self.lines(*args, "--", *pathspecs, cwd=cwd)))
 
     def blobs(self, commit: str, paths: Sequence[str], limit: int) -> dict[str, bytes]:
-        """The content at a commit of those paths that it has, cut off past `limit` bytes to a single NUL."""
-        wanted, found = set(paths), {}
-        small = []
-        for line in self.lines("ls-tree", "-r", "-l", "-z", commit) if paths else ():
+        """The content at a commit of those paths that it has."""
+        wanted, names = set(paths), {}
+        specs = [f":(literal){path}" for path in paths] if len(paths) <= MOST_PATHSPECS else []
+        for line in self.lines("ls-tree", "-r", "-z", commit, "--", *specs) if paths else ():
             fields, path = line.split("\t", 1)
-            _, kind, name, size = fields.split()
-            if path in wanted and kind == "blob":
-                found[path] = b"\0"
-                small += [(path, name, int(size))] if size.isdigit() and int(size) <= limit else []
-        output = self.git("cat-file", "--batch", input="".join(f"{name}\n" for _, name, _ in small).encode())
-        position = 0
-        for path, _, length in small:
+            if path in wanted:
+                names[path] = fields.split()[2]
+        objects = self.objects(list(names.values()), limit)
+        return {path: objects[name][1] for path, name in names.items() if name in objects}
+
+    def objects(self, names: Sequence[str], limit: int) -> dict[str, tuple[int, bytes]]:
+        """The size and content of those blobs that exist. Past `limit` bytes, the content is a single NUL."""
+        if not names:
+            return {}
+        listed = self.git("cat-file", "--batch-check", input="\n".join(dict.fromkeys(names)).encode()).decode()
+        sizes = {row[0]: int(row[2]) for row in map(str.split, listed.splitlines()) if row[1] == "blob"}
+        small = [name for name, size in sizes.items() if size <= limit]
+        output, position = self.git("cat-file", "--batch", input="\n".join(small).encode()), 0
+        found = {name: (size, b"\0") for name, size in sizes.items()}
+        for name in small:
             start = output.index(b"\n", position) + 1
-            found[path], position = output[start : start + length], start + length + 1
+            found[name], position = (sizes[name], output[start : start + sizes[name]]), start + sizes[name] + 1
         return found
 
     @cached_property

@@ -1,38 +1,57 @@
 """What a check is."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
+from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Command
-from epistemics.adapters.evaluators.gap.world import World
+from epistemics.adapters.evaluators.gap.target import Target
 
-Risk = TypeVar("Risk")
+ANY_PROGRAM = "*"
+
+
+class Risk(Protocol):
+    @property
+    def target(self) -> Target: ...
+
+
+R = TypeVar("R", bound=Risk)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """A gap. `subject` names its target, and `fingerprint` changes whenever what is at risk does."""
+    """A gap. `subject` names its target. It is asked again when `fingerprint`, or else its evidence, changes."""
 
     type: Literal["procedural", "consideration", "assumption", "alternative"]
     subject: str
     question: str
     rationale: str
-    evidence: tuple[tuple[str, str], ...]  # (source, quote)
-    fingerprint: str
+    evidence: Sequence[tuple[str, str]]  # (source, quote)
+    fingerprint: str | None = None
     irreversible: bool = True
     high_impact: bool = False
     blocked_by: tuple[str, ...] = ()
+    target: Target = field(default_factory=Target)
+
+
+def as_they_are(findings: Sequence[Any], world: World) -> Iterable[Finding]:
+    return findings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Check(Generic[Risk]):
-    """`looks` says, for each program, what one command puts at risk. `ask` words all of it, for the whole action.
+class Check(Generic[R]):
+    """`looks` says, for each program, what one command puts at risk; it raises `CannotTell` if it cannot find out.
 
-    A look that cannot find out raises `CannotTell` or `GitError`.
+    The risks that the user has not accepted go to `ask`, all together. Where they are findings already, leave it out.
     """
 
     name: str
     summary: str
-    looks: Mapping[str, Callable[[Command, World], Iterable[Risk]]]
-    ask: Callable[[Sequence[Risk], World], Iterable[Finding]]
+    looks: Mapping[str, Callable[[Command, World], Iterable[R]]]
+    ask: Callable[[Sequence[R], World], Iterable[Finding]] = as_they_are
+
+
+def quoted(command: Command) -> tuple[str, str]:
+    """A command as evidence."""
+    return command.origin or "action", command.text.strip()[:400]

@@ -5,7 +5,7 @@ from epistemics.adapters.evaluators.gap.shell.command import Command
 _PROGRAMS = """
     : [ basename cat cd cmp column comm cut df diff dirname du echo egrep exit false fgrep file grep head id jq less
     ls man md5sum nl popd printenv printf ps pushd pwd read readlink realpath rg seq set sha256sum sleep stat tac tail
-    test tr tree true type uname uptime wc whereis which whoami
+    test tr tree true type uname uptime wc whereis which whoami Glob Grep Read
 """
 _GIT = "blame cat-file describe diff grep log ls-files ls-tree merge-base rev-list rev-parse shortlog show status"
 

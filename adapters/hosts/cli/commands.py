@@ -122,6 +122,14 @@ def _diagram(client: Client, args: Namespace) -> None:
     print(epistemics.diagram(args.protocol, format=args.format, log=client.log(args.run) if args.run else ()), end="")
 
 
+def _checks(_: Client, args: Namespace) -> None:
+    checks = epistemics.checks(args.cwd)
+    if args.json:
+        _print_json([vars(check) for check in checks])
+    else:
+        show.checks(checks)
+
+
 def _report(client: Client, args: Namespace) -> None:
     dimensions = client.report(args.cwd)
     if args.json:
@@ -161,5 +169,6 @@ REPORTS: dict[str, Callable[[Client, Namespace], None]] = {
     "log": _log,
     "replay": _replay,
     "diagram": _diagram,
+    "checks": _checks,
     "report": _report,
 }

@@ -27,6 +27,7 @@ EXAMPLES = {
     "log": ["log RUN > run.jsonl"],
     "replay": ["replay run.jsonl"],
     "diagram": ["diagram syneidesis --run RUN --format dot | dot -Tsvg > run.svg"],
+    "checks": ["checks"],
     "report": ["report"],
 }
 STATUSES = "exit status: 0 proceed, 1 fault, 2 bad input, 3 waiting, 4 ended without clearance"
@@ -130,8 +131,10 @@ def _parser() -> argparse.ArgumentParser:
     diagram = command("diagram", "draw the machine of syneidesis (gap) or epharmoge (contextualize)", "protocol")
     diagram.add_argument("--run", help="mark the path that this run took")
     diagram.add_argument("--format", type=str.lower, choices=["mermaid", "dot"], default="mermaid")
+    checks = command("checks", "list the embedded checks, with your team's own and what it ignores")
     report = command("report", "list the kinds of misfit that keep coming up in a project")
-    report.add_argument("--cwd", metavar="DIR", default=".")
+    for listing in checks, report:
+        listing.add_argument("--cwd", metavar="DIR", default=".", help="the project (default: here)")
     return parser
 
 

@@ -3,9 +3,11 @@
 import shlex
 import sys
 from collections.abc import Sequence
+from itertools import groupby
 
 from epistemics import AdaptRequest, Question, Step
 from epistemics.adapters.channels.screen import Screen
+from epistemics.adapters.evaluators.inventory import BUILT_IN, Listed
 from epistemics.fsm.masking import mask
 from epistemics.fsm.step import Task
 from epistemics.protocols.counting import count
@@ -19,6 +21,7 @@ FATES = {
     "dismiss": "Accepted as it is",
     "silence": "Not answered, and put off",
     "closed": "Accepted along with a question of the same kind",
+    "settled": "Settled by an earlier answer",
     "withdrawn": "No longer at risk",
     "confirm": "Changed",
     "adapt": "Changed",
@@ -48,10 +51,21 @@ def runs(steps: Sequence[Step]) -> None:
     for step in steps:
         state = f"waits on {step.request.id}" if step.request else step.state
         task = next((task for task in step.tasks if task.status == "in_progress"), next(iter(step.tasks), None))
-        about = one_line(_words(task), 80) if task else ""
+        about = one_line(_words(task), 80) if task else step.question.question if step.question else ""
         screen.say(f"{step.run}  {COMMANDS[step.protocol]:<13}  {state:<18}  {about}".rstrip(), wrap=False)
     if not steps:
         screen.say("No runs.")
+
+
+def checks(listed: Sequence[Listed]) -> None:
+    screen, width = Screen(sys.stdout), max(len(check.name) for check in listed) + 2
+    for protocol, group in groupby(listed, key=lambda check: check.protocol):
+        screen.say(protocol, "bold")
+        for check in group:
+            origin = "" if check.origin == BUILT_IN else f" ({check.origin})"
+            screen.say(one_line(check.summary) + origin, lead=f"  {check.name:<{width}}")
+            for note in check.ignored:
+                screen.say(f"ignored, {one_line(note)}", "yellow", lead=" " * (width + 2))
 
 
 def report(dimensions: Sequence[Dimension]) -> None:

@@ -1,8 +1,38 @@
-"""The checks. To add one, write a module beside these and list it here."""
+"""The checks. To add one, write a module beside these and list it here. `aim` and `losses` hold shared wording."""
 
 from typing import Any
 
 from epistemics.adapters.evaluators.gap.check import Check
-from epistemics.adapters.evaluators.gap.checks import delete, discard, stash
+from epistemics.adapters.evaluators.gap.checks import (
+    contents,
+    delete,
+    discard,
+    force_push,
+    infra,
+    lost_commits,
+    migrate,
+    overwrite,
+    publish,
+    rewrite,
+    sql,
+    stash,
+    volumes,
+)
 
-CHECKS: tuple[Check[Any], ...] = (discard.CHECK, stash.CHECK, delete.CHECK)
+CHECKS: tuple[Check[Any], ...] = (
+    discard.CHECK,
+    stash.CHECK,
+    lost_commits.CHECK,
+    rewrite.CHECK,
+    force_push.CHECK,
+    delete.CHECK,
+    overwrite.CHECK,
+    contents.SECRETS,
+    contents.MARKERS,
+    contents.BULK,
+    sql.CHECK,
+    migrate.CHECK,
+    publish.CHECK,
+    infra.CHECK,
+    volumes.CHECK,
+)

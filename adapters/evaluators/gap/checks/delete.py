@@ -2,24 +2,42 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import PurePath
 
 from epistemics.adapters.evaluators.gap.check import Check
-from epistemics.adapters.evaluators.gap.losses import ask_about
+from epistemics.adapters.evaluators.gap.checks.losses import ask_about
+from epistemics.adapters.evaluators.gap.probes.disposable import is_disposable
+from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
+from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Command
-from epistemics.adapters.evaluators.gap.world import Unsaved, World
 
 
-def _remove(command: Command, world: World, valued: str = "") -> Iterator[Unsaved]:
+def _remove(command: Command, world: World, valued: str = "", *, always_recursive: bool = False) -> Iterator[Unsaved]:
     arguments = command.arguments(valued)
-    recursive = arguments.has("-r", "-R", "--recursive")
+    recursive = always_recursive or arguments.has("-r", "-R", "--recursive")
     if not arguments.has("--help", "--version"):
-        paths = [command.path(word) for word in arguments.operands if word]
-        yield from world.unsaved_under([path for path in paths if recursive or not path.is_dir()], command.earlier)
+        words = [word for word in arguments.operands if word and not _is_junk_anywhere(command, word)]
+        # What we can see is reported even if another word turns out to be one that we cannot know.
+        for group in ([word for word in words if type(word) is str], [word for word in words if type(word) is not str]):
+            paths = [path for path in map(command.path, group) if recursive or not path.is_dir()]
+            yield from world.unsaved_under(paths, command.earlier)
+
+
+def _is_junk_anywhere(command: Command, word: str) -> bool:
+    """Where we cannot look, a name can still say that it is a cache or a temporary file."""
+    unseen = command.cwd is None or type(word) is not str
+    return unseen and is_disposable(PurePath(word), ignored=bool(command.remote)) and ".." not in word
 
 
 CHECK = Check(
     name="file-delete",
-    summary="rm, unlink, shred or find would delete files that git could not bring back",
-    looks={"rm": _remove, "unlink": _remove, "shred": partial(_remove, valued="-n -s --iterations --size")},
+    summary="rm, find, shred and their kin would delete files that git could not bring back",
+    looks={
+        "rimraf": partial(_remove, always_recursive=True),
+        "rm": _remove,
+        "shred": partial(_remove, valued="-n -s --iterations --size"),
+        "srm": _remove,
+        "unlink": _remove,
+    },
     ask=partial(ask_about, subject="files deleted"),
 )

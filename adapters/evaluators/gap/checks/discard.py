@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import PurePath
 
 from epistemics.adapters.evaluators.gap.check import Check
-from epistemics.adapters.evaluators.gap.losses import ask_about
+from epistemics.adapters.evaluators.gap.checks.losses import ask_about
+from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
+from epistemics.adapters.evaluators.gap.probes.world import World, submodules
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command, Unknown, known
-from epistemics.adapters.evaluators.gap.world import Unsaved, World
 
 
 def _edits(command: Command, world: World, pathspecs: Sequence[str] = (), *, staged: bool = True) -> Iterator[Unsaved]:
@@ -30,6 +31,23 @@ def _pathspecs(arguments: Arguments) -> Sequence[str]:
 def _reset(command: Command, world: World) -> Iterator[Unsaved]:
     if command.arguments().has("--hard"):
         yield from _edits(command, world)
+
+
+def _plumbing(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments("--prefix")
+    if command.program == "git read-tree" and arguments.has("--reset") and arguments.has("-u"):
+        yield from _edits(command, world)
+    elif command.program == "git checkout-index" and arguments.has("-f", "--force") and not arguments.has("--prefix"):
+        yield from _edits(command, world, arguments.operands, staged=False)
+
+
+def _submodule(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments()
+    verb, *paths = arguments.operands or [""]
+    if verb in ("deinit", "update") and arguments.has("-f", "--force") and (repository := world.git(command)):
+        named = [command.path(path) for path in paths]
+        chosen = [path for path in submodules(repository) if not named or any(map(path.is_relative_to, named))]
+        yield from (loss for loss in world.unsaved_under(chosen) if verb == "deinit" or loss.state == "edited")
 
 
 def _switch(command: Command, world: World) -> Iterator[Unsaved]:
@@ -120,13 +138,16 @@ def _worktree(command: Command, world: World) -> Iterator[Unsaved]:
 
 CHECK = Check(
     name="git-discard",
-    summary="reset, checkout, restore, switch, clean, rm or worktree remove would discard uncommitted work",
+    summary="reset, checkout, restore, clean and their kin would discard uncommitted work",
     looks={
         "git checkout": _checkout,
+        "git checkout-index": _plumbing,
         "git clean": _clean,
+        "git read-tree": _plumbing,
         "git reset": _reset,
         "git restore": _restore,
         "git rm": _remove,
+        "git submodule": _submodule,
         "git switch": _switch,
         "git worktree": _worktree,
     },

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from epistemics.adapters.evaluators.gap.check import Finding
-from epistemics.adapters.evaluators.gap.world import Unsaved, World
+from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
+from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.workspace.git import GitError
 from epistemics.adapters.workspace.text import text_or_none
 from epistemics.fsm.memory import digest

@@ -1,12 +1,14 @@
 """Dropping a stash, which is uncommitted work that was put aside."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from epistemics.adapters.evaluators.gap.check import Check, Finding
-from epistemics.adapters.evaluators.gap.earlier import after
+from epistemics.adapters.evaluators.gap.probes.earlier import after
+from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Command, known
-from epistemics.adapters.evaluators.gap.world import World
+from epistemics.adapters.evaluators.gap.target import Target
 from epistemics.fsm.memory import digest
 from epistemics.protocols.counting import listing
 
@@ -17,6 +19,15 @@ class Stash:
     commit: str
     message: str
     files: tuple[str, ...]
+    is_only: bool = True
+
+    @property
+    def target(self) -> Target:
+        words = [
+            word for word in re.findall(r"[\w-]{4,}", self.message) if word.lower() not in ("work", "with", "main")
+        ]
+        names = (self.name, self.message, *(f"{word} stash" for word in words))
+        return Target(deed="destroy", names=names, kinds=("stashes", *(["stash"] if self.is_only else [])))
 
 
 def _drop(command: Command, world: World) -> Iterator[Stash]:
@@ -34,15 +45,14 @@ def _drop(command: Command, world: World) -> Iterator[Stash]:
         if verb == "drop" and any(fresh):
             return
     wanted = known(names[0]) if names else "0"
-    for line in repository.lines(
-        "log", "--walk-reflogs", "--ignore-missing", "--format=%gd %H %gs", "refs/stash", "--"
-    ):
+    lines = repository.lines("log", "--walk-reflogs", "--ignore-missing", "--format=%gd %H %gs", "refs/stash", "--")
+    for line in lines:
         name, commit, message = line.split(" ", 2)
         if verb == "clear" or name in (wanted, f"stash@{{{wanted}}}", f"{wanted}@{{0}}"):
             files = repository.lines("diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit)
             if untracked := repository.commit(f"{commit}^3"):
                 files += repository.lines("ls-tree", "-r", "-z", "--name-only", untracked)
-            yield Stash(name, commit, message.partition(": ")[2] or message, tuple(files))
+            yield Stash(name, commit, message.partition(": ")[2] or message, tuple(files), len(lines) == 1)
 
 
 def _ask(stashes: Sequence[Stash], world: World) -> Iterator[Finding]:

@@ -1,11 +1,15 @@
 """Steps in order: what the commands before this one have put somewhere safe. `git stash && git reset` loses nothing."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, known
+from epistemics.adapters.evaluators.gap.shell.command import WRITES, CannotTell, Command, known
 from epistemics.adapters.workspace.git import Entry, Repository
 
+_COPIERS, _ARCHIVERS = ("cp", "git mv", "mv", "rsync", "scp"), ("tar", "zip")
 COMMIT_VALUED = "-m -F -c -C -t --message --file --author --date --template --fixup --squash --trailer --cleanup"
 
 
@@ -17,6 +21,9 @@ class Tree:
     entries: Sequence[Entry]
     staged: set[str]
     committed: set[str] = field(default_factory=set)
+    unstaged: set[str] = field(default_factory=set)  # taken out of the index again
+    took_index: bool = False  # a commit has recorded the index as it stood
+    patched: set[str] = field(default_factory=set)
     stashes: list[set[str]] = field(default_factory=list)
 
     def matching(self, command: Command, pathspecs: Sequence[str], kinds: Sequence[str]) -> set[str]:
@@ -26,9 +33,11 @@ class Tree:
         return {entry.path for entry in entries if entry.kind in kinds or entry.path in self.staged}
 
 
-def after(repository: Repository, entries: Sequence[Entry], earlier: Sequence[Command]) -> Tree:
+def after(
+    repository: Repository, entries: Sequence[Entry], earlier: Sequence[Command], *, always: bool = False
+) -> Tree:
     tree = Tree(repository, entries, staged={entry.path for entry in entries if entry.staged != "." == entry.unstaged})
-    for command in earlier if entries else ():
+    for command in earlier if entries or always else ():
         if command.program in _STEPS and command.cwd and Repository.around(command.cwd) == repository:
             try:
                 _STEPS[command.program](tree, command)
@@ -39,12 +48,49 @@ def after(repository: Repository, entries: Sequence[Entry], earlier: Sequence[Co
 
 def still_unsaved(repository: Repository, entries: Sequence[Entry], earlier: Sequence[Command]) -> list[Entry]:
     tree = after(repository, entries, earlier)
-    saved = tree.committed.union(*tree.stashes)
+    saved = tree.committed.union(tree.patched, *tree.stashes)
     return [
         Entry(entry.path, "tracked", staged="A") if entry.kind != "tracked" and entry.path in tree.staged else entry
         for entry in entries
         if entry.path not in saved
     ]
+
+
+def holding(paths: Iterable[Path], earlier: Sequence[Command]) -> list[Path]:
+    """Where the content that these paths would hold is now: less what is copied away, plus what is moved in."""
+    doomed = set(paths)
+    for step, sources, dest in reversed(list(_transfers(earlier))):
+        if step.program in ("mv", "git mv") and any(dest.is_relative_to(path) for path in doomed):
+            doomed |= set(sources)
+    safe = [step for step, _, dest in _transfers(earlier) if not any(dest.is_relative_to(path) for path in doomed)]
+    return [path for path in sorted(doomed) if not copied_away(path, safe)]
+
+
+def copied_away(path: Path, earlier: Sequence[Command]) -> bool:
+    """Whether an earlier step moved, copied or archived this path, or a folder around it."""
+    return any(path.is_relative_to(source) for _, sources, _ in _transfers(earlier) for source in sources)
+
+
+def _transfers(earlier: Sequence[Command]) -> Iterator[tuple[Command, list[Path], Path]]:
+    for step in (step for step in earlier if step.program in (*_COPIERS, *_ARCHIVERS)):
+        with suppress(CannotTell):
+            words = list(step.arguments("-C --exclude").operands)
+            if step.program == "tar" and not re.match(r"-?[a-z]*c|--create", "".join(step.args[:1])):
+                continue
+            if step.program == "tar" and not step.args[0].startswith("-"):
+                words.pop(0)
+            if len(words) > 1:
+                dest = words.pop(0 if step.program in _ARCHIVERS else -1)
+                yield step, [step.path(word) for word in words], step.path(dest)
+
+
+def _patch(tree: Tree, command: Command) -> None:
+    """`git diff > file` keeps what it shows."""
+    diff = command.stdin
+    if isinstance(diff, Command) and diff.program == "git diff" and not diff.arguments().options:
+        words = [word for word in diff.arguments().operands if word != "HEAD"]
+        shown = tree.matching(diff, words, ["tracked"])
+        tree.patched |= shown if "HEAD" in diff.args else shown - {e.path for e in tree.entries if e.staged != "."}
 
 
 def _add(tree: Tree, command: Command) -> None:
@@ -54,7 +100,17 @@ def _add(tree: Tree, command: Command) -> None:
         kinds += ["untracked", "ignored"] if arguments.has("-f", "--force") else ["untracked"]
     everything = arguments.has("-A", "--all", "-u", "--update")
     if (arguments.operands or everything) and not arguments.has("-n", "--dry-run", "-p", "--patch", "-i", "-N"):
-        tree.staged |= tree.matching(command, arguments.operands, kinds)
+        added = tree.matching(command, arguments.operands, kinds)
+        tree.staged |= added
+        tree.unstaged -= added
+
+
+def _unstage(tree: Tree, command: Command) -> None:
+    arguments = command.arguments()
+    if command.program == "git reset" or arguments.has("--staged", "-S", "--cached"):
+        taken = tree.matching(command, [word for word in arguments.operands if word != "HEAD"], ["tracked"])
+        tree.staged -= taken
+        tree.unstaged |= taken - tree.committed
 
 
 def _commit(tree: Tree, command: Command) -> None:
@@ -64,6 +120,7 @@ def _commit(tree: Tree, command: Command) -> None:
     if arguments.operands or arguments.has("-a", "--all"):
         tree.committed |= tree.matching(command, arguments.operands, ["tracked"])
     else:
+        tree.took_index = True
         tree.committed |= tree.staged
 
 
@@ -80,4 +137,10 @@ def _stash(tree: Tree, command: Command) -> None:
         del tree.stashes[0 if verb == "clear" else -1 :]
 
 
-_STEPS: dict[str, Callable[[Tree, Command], None]] = {"git add": _add, "git commit": _commit, "git stash": _stash}
+_STEPS: dict[str, Callable[[Tree, Command], None]] = {
+    **dict.fromkeys(("git reset", "git restore", "git rm"), _unstage),
+    WRITES: _patch,
+    "git add": _add,
+    "git commit": _commit,
+    "git stash": _stash,
+}

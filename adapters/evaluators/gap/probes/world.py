@@ -2,35 +2,38 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
-from epistemics.adapters.evaluators.gap.disposable import is_disposable, is_rebuilt
-from epistemics.adapters.evaluators.gap.earlier import still_unsaved
+from epistemics.adapters.evaluators.gap.probes.disposable import is_disposable, is_rebuilt
+from epistemics.adapters.evaluators.gap.probes.earlier import copied_away, holding, still_unsaved
+from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
+from epistemics.adapters.evaluators.gap.said import Said
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, known
-from epistemics.adapters.workspace.git import Entry, Repository
+from epistemics.adapters.workspace.git import MOST_PATHSPECS, Entry, Repository
+from epistemics.adapters.workspace.text import FILE_BYTES, decode, text_or_none
+
+T = TypeVar("T")
 
 MOST_FILES = 5_000  # at risk in one walk; by then the question is clear, so we stop looking
 MOST_VISITS = 200_000
-MOST_PATHSPECS = 200  # past this, one status of the whole repository is quicker
-
-
-@dataclass(frozen=True)
-class Unsaved:
-    """Work that git could not bring back. `history` is a repository's own: commits that no remote has."""
-
-    path: Path
-    state: Literal["edited", "untracked", "ignored", "outside git", "history"]
-    repository: Repository | None = None
-    detail: str = ""  # for an edit, the staged version; for history, the commits
 
 
 @dataclass
 class World:
     cwd: Path
+    said: Said = field(default_factory=Said)
     _repositories: dict[Path, Repository] = field(default_factory=dict)
+    _probed: dict[object, list[Any]] = field(default_factory=dict)
+
+    def once(self, probe: Callable[[Command, "World"], Iterable[T]], command: Command) -> list[T]:
+        """For a probe that several checks share."""
+        if (probe, command) not in self._probed:
+            self._probed[probe, command] = list(probe(command, self))
+        return self._probed[probe, command]
 
     def repository(self, path: Path) -> Repository | None:
         found = Repository.around(path)
@@ -51,12 +54,13 @@ class World:
         may_be_added = any(step.program == "git add" for step in command.earlier)
         entries = repository.status(specs, cwd=command.folder, untracked=untracked or may_be_added, ignored=ignored)
         entries = still_unsaved(repository, entries, command.earlier)
+        entries = [entry for entry in entries if not copied_away(repository.root / entry.path, command.earlier)]
         return [(repository, entry) for entry in entries if untracked or entry.kind == "tracked"]
 
     def unsaved_under(self, paths: Iterable[Path], earlier: Sequence[Command] = ()) -> Iterator[Unsaved]:
         """All that would be lost with these files and folders, whichever repositories they are in."""
         grouped: dict[Repository | None, list[Path]] = {}
-        for path in paths:
+        for path in holding(paths, earlier):
             if os.path.lexists(path) and not path.is_symlink():
                 grouped.setdefault(self.repository(path), []).append(path)
         for repository, group in grouped.items():
@@ -84,14 +88,17 @@ class World:
         if not targets:
             return
         specs = [f":(literal){path.relative_to(root)}" for path in targets] if len(targets) <= MOST_PATHSPECS else []
-        for entry in still_unsaved(repository, repository.status(specs, ignored=True), earlier):
+        with ThreadPoolExecutor(1) as beside:
+            hidden = beside.submit(lambda: list(_hidden_edits(repository, specs)))
+            entries = [*repository.status(specs, ignored=True), *hidden.result()]
+        for entry in still_unsaved(repository, entries, earlier):
             path = root / entry.path
             if not targets.isdisjoint((path, *path.parents)):
                 yield from self.unsaved(repository, entry)
             elif entry.path.endswith("/"):
                 for target in (target for target in targets if target.is_relative_to(path)):
                     yield from self.unsaved(repository, entry, within=target)
-        for submodule in _submodules(repository):
+        for submodule in submodules(repository):
             if not targets.isdisjoint(submodule.parents):
                 yield from self.unsaved_under([submodule], earlier)
 
@@ -117,7 +124,7 @@ class World:
                 stack += [] if is_rebuilt(path) else sorted(path.iterdir(), reverse=True)
             elif path.is_file() and path.stat().st_size:
                 found += 1
-                yield Unsaved(path, state)
+                yield Unsaved(path, state, self.repository(project))
         raise CannotTell(f"{top} holds more than {MOST_VISITS:,} entries")
 
     def _is_scratch(self, path: Path) -> bool:
@@ -133,7 +140,16 @@ def _history(repository: Repository) -> Iterator[Unsaved]:
         yield Unsaved(repository.root / ".git", "history", repository, "\n".join(commits))
 
 
-def _submodules(repository: Repository) -> list[Path]:
+def _hidden_edits(repository: Repository, specs: Sequence[str]) -> Iterator[Entry]:
+    """`git status` is silent on files marked assume-unchanged or skip-worktree, which often hold local settings."""
+    marked = [line[2:] for line in repository.lines("ls-files", "-v", "-z", "--", *specs) if line[0] in "hSs"]
+    present = [name for name in marked if (repository.root / name).is_file()]
+    for name, committed in repository.blobs("HEAD", present, FILE_BYTES).items():
+        if decode(committed) != text_or_none(repository.root / name):
+            yield Entry(name, "tracked", unstaged="M")
+
+
+def submodules(repository: Repository) -> list[Path]:
     if not (repository.root / ".gitmodules").is_file():
         return []
     found = repository.lines("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", ok=(0, 1))

@@ -1,5 +1,5 @@
 """Reads shell text into the commands that it would run, without running any."""
 
-from epistemics.adapters.evaluators.gap.shell.reader import read
+from epistemics.adapters.evaluators.gap.shell.reader import parses, read
 
-__all__ = ["read"]
+__all__ = ["parses", "read"]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from epistemics.fsm.masking import MASK
 
-WRITES, APPENDS = ">", ">>"  # a redirection is read as a command of its own, with the file as its one word
+# A redirection, or a host's edit, is read as a command of its own: the file is its one word, and the content its input.
+WRITES, APPENDS, EDITS = ">", ">>", "(edit)"
 
 
 class CannotTell(Exception):
@@ -96,7 +97,9 @@ class Command:
     program: str  # with its subcommand, for git: "git reset"
     words: tuple[str, ...]
     cwd: Path | None  # None after a `cd` that we could not follow
-    text: str  # as it stands in the action
+    text: str  # as it is written
+    origin: str | None = None  # the script that it is written in, if not in the action itself
+    remote: str | None = None  # the other machine, or the container, that it runs on
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     stdin: "Command | str | None" = field(default=None, repr=False)  # what is piped in, or a here-document
     earlier: "tuple[Command, ...]" = field(default=(), repr=False)  # the commands that are sure to have run before
@@ -110,13 +113,15 @@ class Command:
 
     @property
     def folder(self) -> Path:
+        if self.remote:
+            raise CannotTell(f"it runs on {self.remote}, which is remote and was not inspected")
         if self.cwd is None:
             raise CannotTell("the directory that it runs in is not known here")
         return self.cwd
 
     def path(self, word: str) -> Path:
         """The absolute path that a word names. A link is not followed, unless a trailing slash goes through it."""
-        full = os.path.join("/" if known(word).startswith("/") else self.folder, word)  # noqa: PTH118
+        full = os.path.join("/" if word.startswith("/") and not self.remote else self.folder, known(word))  # noqa: PTH118
         parent, name = os.path.split(full)
         return Path(os.path.realpath(full)) if name in ("", ".", "..") else Path(os.path.realpath(parent), name)
 

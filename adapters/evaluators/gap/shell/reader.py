@@ -10,7 +10,8 @@ from tree_sitter import Language, Node, Parser
 
 from epistemics.adapters.evaluators.gap.shell import output, wrappers
 from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, Command, Lazy, TooMuch, Unknown, spread
-from epistemics.adapters.evaluators.gap.shell.words import Expander, source, variable
+from epistemics.adapters.evaluators.gap.shell.state import Shell, Stdin
+from epistemics.adapters.evaluators.gap.shell.words import Expander, source
 
 DEEPEST = 64  # levels of nesting, wrappers and inner scripts included
 MOST_COMMANDS = 2_000
@@ -21,27 +22,11 @@ _BRANCHES = ("if_statement", "elif_clause", "else_clause", "case_item", "do_grou
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _OPERATORS = {">": WRITES, ">|": WRITES, "&>": WRITES, ">>": APPENDS, "&>>": APPENDS}
 
-Stdin = Command | str | None
-
 
 @dataclass
 class Script:
     commands: list[Command] = field(default_factory=list)
     problem: str | None = None  # why some of the text could not be read
-
-
-@dataclass
-class Shell:
-    """The state that one command leaves for the next."""
-
-    cwd: Path | None
-    variables: dict[str, str]  # those that the action itself has set
-    done: tuple[Command, ...] = ()
-    stack: tuple[Path | None, ...] = ()  # of pushd
-    functions: dict[str, Node] = field(default_factory=dict)
-
-    def child(self) -> "Shell":
-        return replace(self, variables=dict(self.variables))
 
 
 def read(text: str, cwd: Path) -> Script:
@@ -53,6 +38,14 @@ def read(text: str, cwd: Path) -> Script:
     return reader.result
 
 
+def parses(text: str) -> bool:
+    return not _parse(text).has_error
+
+
+def _parse(text: str) -> Node:
+    return Parser(_BASH).parse(text.encode(errors="replace") + b"\n").root_node
+
+
 class _Reader:
     def __init__(self) -> None:
         self.result = Script()
@@ -60,8 +53,8 @@ class _Reader:
         self._visits = 0
 
     def script(self, text: str, shell: Shell, stdin: Stdin = None) -> Command | None:
-        root = Parser(_BASH).parse(text.encode(errors="replace") + b"\n").root_node
-        if root.has_error:
+        root = _parse(text)
+        if root.has_error and not shell.origin:
             self.result.problem = "it does not parse as a shell command"
         return self.walk(root, shell, stdin)
 
@@ -74,7 +67,8 @@ class _Reader:
             raise TooMuch(f"it has more than {MOST_COMMANDS:,} commands")
         try:
             if redirects and node.type not in ("command", "list", "pipeline", "redirected_statement"):
-                stdin, _ = self._redirect(redirects, shell, stdin, source(node))
+                stdin, _, writes = self._redirect(redirects, shell, stdin, source(node))
+                self.result.commands += writes
             return _VISITS.get(node.type, _Reader._sequence)(self, node, shell, stdin, redirects)
         finally:
             self._depth -= 1
@@ -82,16 +76,23 @@ class _Reader:
     # Structure
 
     def _sequence(self, node: Node, shell: Shell, stdin: Stdin, _: Sequence[Node]) -> Command | None:
-        before = shell.done
+        before = shell.child()
         inner = shell.child() if node.type in ("subshell", "command_substitution", "process_substitution") else shell
         children = [child for child in node.named_children if child.type != "comment"]
         last = None
         for child in children:
             if child.type in ("elif_clause", "else_clause"):
-                inner.done = before
+                inner.done = before.done
+            start = inner.child()
             last = self.walk(child, inner, stdin)
-        # A branch may not be taken, so nothing that follows can count on what it did.
-        shell.done = before if node.type in _BRANCHES else inner.done
+            if child.next_sibling and child.next_sibling.type == "&":
+                inner.done, inner.cwd = start.done, start.cwd
+            elif child != node.child_by_field_name("condition"):
+                guarded = bool(re.search(r"\|\|\s*(?:exit|return)\b[ \d]*$", source(child)[-40:]))
+                inner.end_statement(start, is_chain=child.type in ("list", "redirected_statement"), guarded=guarded)
+        shell.done = inner.done
+        if node.type in _BRANCHES:
+            shell.may_not_have_run(before)
         return last if len(children) == 1 else None
 
     def _list(self, node: Node, shell: Shell, stdin: Stdin, redirects: Sequence[Node]) -> None:
@@ -109,7 +110,11 @@ class _Reader:
         self, operator: str, node: Node, shell: Shell, before: tuple[Command, ...], redirects: Sequence[Node] = ()
     ) -> None:
         """What follows `||` runs when the steps before it failed, so it cannot count on them."""
-        self.walk(node, replace(shell, done=before) if operator == "||" else shell, None, redirects)
+        start = shell.child()
+        shell.done = before if operator == "||" else shell.done
+        self.walk(node, shell, None, redirects)
+        if operator == "||":
+            shell.may_not_have_run(start)
 
     def _pipeline(self, node: Node, shell: Shell, stdin: Stdin, redirects: Sequence[Node]) -> Command | None:
         stages, last = [child for child in node.named_children if child.type != "comment"], None
@@ -123,7 +128,7 @@ class _Reader:
         redirects = [child for child in node.named_children if child.type in _REDIRECTS]
         body, before = node.child_by_field_name("body"), shell.done
         if body is None:
-            self._redirect(redirects, shell, stdin, source(node))
+            self.result.commands += self._redirect(redirects, shell, stdin, source(node))[2]
         last = self.walk(body, shell, stdin, [*redirects, *outer]) if body else None
         # The rest of the line on which a here-document opens is parsed as part of the here-document.
         for heredoc in (redirect for redirect in redirects if redirect.type == "heredoc_redirect"):
@@ -172,9 +177,11 @@ class _Reader:
             elif child.type not in _REDIRECTS:
                 words += self._expander(shell).words(child)
         redirects = [*(child for child in node.named_children if child.type in _REDIRECTS), *outer]
-        stdin, more = self._redirect(redirects, shell, stdin, source(node))
-        template = Command("", (), shell.cwd, source(node), local.variables, stdin, shell.done)
-        return self._run(wrappers.command(template, [*words, *more]), shell)
+        stdin, more, writes = self._redirect(redirects, shell, stdin, source(node))
+        last = self._run(wrappers.command(local.command("", (), source(node), stdin), [*words, *more]), shell)
+        self.result.commands += [replace(write, stdin=last) for write in writes]
+        shell.done += tuple(self.result.commands[len(self.result.commands) - len(writes) :])
+        return last
 
     def _run(self, command: Command | None, shell: Shell) -> Command | None:
         if command is None:
@@ -187,37 +194,41 @@ class _Reader:
         last = None
         for step in wrappers.unwrap(command):
             if isinstance(step, wrappers.Inline):
-                variables = {**step.command.variables, **step.parameters}
-                inner = Shell(step.command.cwd, variables, shell.done, functions=shell.functions)
-                last = self.script(step.text, inner, step.command.stdin)
-                shell.done = inner.done
+                last = self._inline(step, shell)
                 continue
             self.result.commands.append(last := step)
-            shell.done += (step,)
-            _follow(step, shell)
+            shell.ran(step)
         return last
 
-    def _redirect(self, redirects: Sequence[Node], shell: Shell, stdin: Stdin, text: str) -> tuple[Stdin, list[str]]:
-        """Returns the standard input, and the words after a redirection's target, which are the command's."""
-        expander, more = self._expander(shell), []
+    def _inline(self, step: wrappers.Inline, shell: Shell) -> Command | None:
+        outer = step.command
+        variables = {**outer.variables, **step.parameters}
+        inner = Shell(outer.cwd, variables, outer.origin, outer.remote, shell.done, functions=shell.functions)
+        last = self.script(step.text, inner, outer.stdin)
+        shell.done = inner.done
+        return last
+
+    def _redirect(
+        self, redirects: Sequence[Node], shell: Shell, stdin: Stdin, text: str
+    ) -> tuple[Stdin, list[str], list[Command]]:
+        """The standard input; the words after a redirection's target, which are the command's; and the writes."""
+        expander, more, writes = self._expander(shell), [], []
         for node in redirects:
             if node.type == "heredoc_redirect":
                 stdin = self._heredoc(node, shell)
                 more += [word for child in node.children_by_field_name("argument") for word in expander.words(child)]
-                more += self._redirect(node.children_by_field_name("redirect"), shell, None, text)[1]
+                writes += self._redirect(node.children_by_field_name("redirect"), shell, None, text)[2]
             elif node.type == "herestring_redirect":
                 stdin = expander.value(node.named_children[-1])
             elif targets := [w for child in node.children_by_field_name("destination") for w in expander.words(child)]:
                 operator = next(child.type for child in node.children if not child.is_named)
-                file = Command(
-                    "cat", (targets[0],), shell.cwd, f"{text} {source(node)}", stdin=None, earlier=shell.done
-                )
+                file = shell.command("cat", targets[:1], f"{text} {source(node)}")
                 if operator == "<":
                     stdin = file
                 elif operator in _OPERATORS and not targets[0].startswith("/dev/"):
-                    self.result.commands.append(replace(file, program=_OPERATORS[operator]))
+                    writes.append(replace(file, program=_OPERATORS[operator]))
                 more += targets[1:]
-        return stdin, more
+        return stdin, more, writes
 
     def _heredoc(self, node: Node, shell: Shell) -> str:
         parts = {child.type: child for child in node.named_children}
@@ -230,9 +241,9 @@ class _Reader:
     def _expander(self, shell: Shell) -> Expander:
         def substitute(node: Node) -> str:
             command, written = self.walk(node, shell), source(node)
-            return Lazy(written, lambda: output.lines(command)) if command else Unknown(written)
+            return Lazy(written, lambda: ["\n".join(output.lines(command))]) if command else Unknown(written)
 
-        return Expander(shell.variables, shell.cwd, substitute)
+        return Expander(shell.variables, shell.cwd, bool(shell.remote), substitute)
 
 
 _VISITS: dict[str, Callable[[_Reader, Node, Shell, Stdin, Sequence[Node]], Command | None]] = {
@@ -245,19 +256,3 @@ _VISITS: dict[str, Callable[[_Reader, Node, Shell, Stdin, Sequence[Node]], Comma
     "redirected_statement": _Reader._redirected_statement,
     "variable_assignment": _Reader._variable_assignment,
 }
-
-
-def _follow(command: Command, shell: Shell) -> None:
-    """The builtins that change the shell itself."""
-    if command.program in ("cd", "pushd"):
-        target = next(iter(command.arguments().operands), variable(shell.variables, "HOME") or Unknown("~"))
-        previous = shell.stack[-1] if shell.stack else None
-        shell.stack += (shell.cwd,)
-        shell.cwd = previous if target == "-" else command.moved(target)
-    elif command.program == "popd":
-        shell.cwd, shell.stack = shell.stack[-1] if shell.stack else None, shell.stack[:-1]
-    elif command.program == "read":
-        names = command.arguments("-d -n -N -p -t -u").operands
-        for name in names:
-            lines = Lazy(f"${name}", lambda: output.fed(command))
-            shell.variables[name] = lines if len(names) == 1 else Unknown(f"${name}")

@@ -40,6 +40,7 @@ def variable(variables: Mapping[str, str], name: str) -> str | None:
 class Expander:
     variables: Mapping[str, str]
     cwd: Path | None
+    remote: bool
     substitute: Callable[[Node], str]  # reads a command substitution, and returns what it would print
 
     def words(self, node: Node) -> list[str]:
@@ -142,7 +143,7 @@ class Expander:
             yield from self._fields([Piece(text, piece.quoted) for text, piece in zip(texts, pieces, strict=True)])
 
     def _home(self, pattern: str) -> str:
-        if not re.match(r"~(/|$)", pattern):
+        if self.remote or not re.match(r"~(/|$)", pattern):
             return pattern
         home = variable(self.variables, "HOME")
         return Unknown(pattern) if home is None else re.sub(r"[^\w/.]", r"\\\g<0>", home) + pattern[1:]
@@ -155,7 +156,7 @@ class Expander:
             return word
 
         def matches() -> list[str]:
-            if self.cwd is None and not word.startswith("/"):
+            if self.remote or (self.cwd is None and not word.startswith("/")):
                 raise CannotTell(word)
             escaped = _ESCAPED.sub(lambda match: glob.escape(match[1]), pattern)
             found = glob.iglob(escaped, root_dir=self.cwd)  # noqa: PTH207  # unlike pathlib, it skips dot files

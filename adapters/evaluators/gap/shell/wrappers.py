@@ -1,10 +1,13 @@
 """Commands that run other commands. Each is unwrapped into what it would run."""
 
+import json
 import re
+import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from epistemics.adapters.evaluators.gap.shell import find, output
+from epistemics.adapters.evaluators.gap.shell import find, git, inline_code, output
 from epistemics.adapters.evaluators.gap.shell.command import (
     Arguments,
     CannotTell,
@@ -14,8 +17,14 @@ from epistemics.adapters.evaluators.gap.shell.command import (
     Unknown,
     spread,
 )
+from epistemics.adapters.evaluators.gap.shell.launchers import ALIASES, GLOBAL_OPTIONS, LAUNCHERS, Launcher
+from epistemics.adapters.workspace.text import text_or_none
 
 MOST_LAYERS = 32
+LONGEST_SCRIPT = 20_000  # characters in a script file that is read for its commands
+SHELLS = ("ash", "bash", "dash", "fish", "ksh", "sh", "zsh")
+
+_LAUNCHING = {name.partition(" ")[0] for name in LAUNCHERS}
 
 
 @dataclass(frozen=True)
@@ -27,34 +36,8 @@ class Inline:
     parameters: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Prefix:
-    """A launcher: its options, then perhaps operands of its own, then the command."""
-
-    valued: str = ""
-    own_operands: int = 0
-    chdir: str = ""
-    runs_nothing: str = ""
-
-
-PREFIXES = {
-    "builtin": Prefix(),
-    "command": Prefix(runs_nothing="-v -V"),
-    "doas": Prefix("-u -C"),
-    "env": Prefix("-u --unset", chdir="-C --chdir"),
-    "exec": Prefix("-a"),
-    "ionice": Prefix("-c -n"),
-    "nice": Prefix("-n --adjustment"),
-    "nohup": Prefix(),
-    "setsid": Prefix(),
-    "stdbuf": Prefix("-i -o -e"),
-    "sudo": Prefix("-u -g -h -p -C -T -U --user --group", chdir="-D --chdir", runs_nothing="-l --list"),
-    "time": Prefix("-f -o --format --output"),
-    "timeout": Prefix("-k -s --kill-after --signal", own_operands=1),
-}
-SHELLS = ("ash", "bash", "dash", "ksh", "sh", "zsh")
-
 Step = Command | Inline
+Steps = Iterator[Step | None]
 
 
 def command(template: Command, words: Sequence[str]) -> Command | None:
@@ -62,8 +45,13 @@ def command(template: Command, words: Sequence[str]) -> Command | None:
     head = [*spread(words[:1]), *words[1:]]
     if not head:
         return None
-    program = head[0] if isinstance(head[0], Unknown) else head[0].rpartition("/")[2]
-    return replace(template, program=program, words=tuple(head[1:]))
+    if isinstance(head[0], Unknown):
+        return replace(template, program=head[0], words=tuple(head[1:]))
+    name = re.sub(r"(?<=\w)@[\w.^~-]+$|(?<=^python)[\d.]+$", "", head[0].rpartition("/")[2])
+    program, *implied = ALIASES.get(name, name).split(" ")
+    if head[0].endswith(".sh") and "/" in head[0]:
+        return replace(template, program="sh", words=tuple(head))
+    return replace(template, program=program, words=(*implied, *head[1:]))
 
 
 def positional(words: Sequence[str]) -> dict[str, str]:
@@ -76,76 +64,158 @@ def unwrap(outer: Command | None, layers: int = 0) -> Iterator[Step]:
         return
     if layers > MOST_LAYERS:
         raise TooMuch(f"it has more than {MOST_LAYERS} launchers in a row")
-    if (opener := _prefix if outer.program in PREFIXES else OPENERS.get(outer.program)) is None:
-        yield outer
+    if launch := _launcher(outer):
+        steps = _launch(outer, *launch)
     else:
-        for inner in opener(outer):
-            yield from [inner] if inner is outer or isinstance(inner, Inline) else unwrap(inner, layers + 1)
+        steps = (_unknown if isinstance(outer.program, Unknown) else OPENERS.get(outer.program, _itself))(outer)
+    for inner in steps:
+        yield from [inner] if inner is outer or isinstance(inner, Inline) else unwrap(inner, layers + 1)
 
 
-def _prefix(outer: Command) -> Iterator[Step | None]:
-    prefix = PREFIXES[outer.program]
-    arguments = Arguments.parse(outer.words, f"{prefix.valued} {prefix.chdir}", until_operand=True)
-    if arguments.has(*prefix.runs_nothing.split()):
+def _itself(outer: Command) -> Steps:
+    yield outer
+
+
+def _unknown(outer: Command) -> Steps:
+    """A variable in the program's place is often a launcher, or nothing: `$SUDO rm x`."""
+    yield outer
+    yield (
+        command(outer, outer.words[:MOST_LAYERS]) if not any(isinstance(w, Unknown) for w in outer.words[:1]) else None
+    )
+
+
+def _launcher(outer: Command) -> tuple[Launcher, Sequence[str], list[str]] | None:
+    """The launcher that a command is, the words after its name, and the values of the options before that."""
+    name, words, found = outer.program, outer.words, None
+    values: list[str] = []
+    while name.partition(" ")[0] in _LAUNCHING and name.count(" ") < 3:
+        if name in LAUNCHERS:
+            found = LAUNCHERS[name], words, list(values)
+        arguments = Arguments.parse(words, GLOBAL_OPTIONS.get(outer.program, ""), until_operand=True)
+        if not arguments.operands:
+            break
+        name, words = f"{name} {arguments.operands[0]}", tuple(arguments.operands[1:])
+        values += [value for _, value in arguments.options if value]
+    return found
+
+
+def _launch(outer: Command, launcher: Launcher, words: Sequence[str], names: list[str]) -> Steps:
+    valued = f"{launcher.valued} {launcher.chdir} {launcher.script}"
+    words = list(words[1:] if words[:1] == ("-",) else words)  # as in `su - root`
+    options: list[tuple[str, str]] = []
+    for remaining in range(launcher.own_operands, -1, -1):  # Options may stand on both sides of its own operands.
+        arguments = Arguments.parse(words, valued, until_operand=True)
+        options += arguments.options
+        names += arguments.operands[:1] if remaining else []
+        words = list(arguments.operands[1 if remaining else 0 :])
+    given, variables = Arguments(options, words), dict(outer.variables)
+    if given.has(*launcher.runs_nothing.split()):
         return
-    words, variables = list(arguments.operands[prefix.own_operands :]), dict(outer.variables)
+    assignments = given.values("-e", "--env") if launcher.remote else []
     while words and re.match(r"\w+=", words[0]):
-        name, _, value = (word := words.pop(0)).partition("=")
+        assignments.append(words.pop(0))
+    for word in assignments:
+        name, _, value = word.partition("=")
         variables[name] = Unknown(value) if isinstance(word, Unknown | Lazy) else value
-    folder = arguments.value(*prefix.chdir.split())
-    yield command(replace(outer, variables=variables, cwd=outer.moved(folder) if folder else outer.cwd), words)
+    if file := given.value("--env-file", *(("-e", "-f") if outer.program.startswith("dotenv") else ())):
+        variables["DOTENV_FILE"] = file
+    inner = replace(outer, variables=variables)
+    if folder := given.value(*launcher.chdir.split()):
+        inner = replace(inner, cwd=outer.moved(folder))
+    if launcher.remote:
+        names += given.values("-a", "--app", "-n", "--namespace", "--context", "--project")
+        names += Arguments.parse(words, "-a --app").values("-a", "--app") if outer.program == "heroku" else []
+        inner = replace(inner, cwd=None, remote=" ".join(names) or outer.program)
+    if script := given.value(*launcher.script.split()):
+        yield Inline(script, inner)
+    elif not words:
+        yield command(inner, ["sh"]) if inner.stdin is not None else outer
+    else:
+        yield Inline(" ".join(words), inner) if launcher.joins else command(inner, words)
 
 
-def _shell(outer: Command) -> Iterator[Step | None]:
+def _shell(outer: Command) -> Steps:
     arguments = Arguments.parse(outer.words, "-o -O --rcfile", until_operand=True)
     if arguments.has("-n"):
         return
     if arguments.has("-c") and arguments.operands:
         for text in spread(arguments.operands[:1]):
             yield Inline(text, outer, positional(arguments.operands[2:]))
-    elif outer.stdin is not None and (arguments.has("-s") or list(arguments.operands) in ([], ["-"])):
+    elif arguments.operands and arguments.operands[0] != "-" and not arguments.has("-s"):
+        yield from _script_file(outer, arguments.operands[0], arguments.operands[1:])
+    else:
         try:
             yield Inline("\n".join(output.fed(outer)), replace(outer, stdin=None), positional(arguments.operands))
         except CannotTell:
             yield outer
-    else:
+
+
+def _script_file(outer: Command, name: str, words: Sequence[str]) -> Steps:
+    yield replace(outer, program=name.rpartition("/")[2], words=tuple(words))
+    with suppress(CannotTell):
+        text = text_or_none(outer.path(name))
+        if text and len(text) <= LONGEST_SCRIPT and not outer.origin:
+            yield Inline(text, replace(outer, origin=name), positional(words))
+
+
+def _package_script(outer: Command) -> Steps:
+    """`npm run NAME` and its kin run what package.json has under that name."""
+    yield outer
+    words = [word for word in outer.words if word not in ("run", "run-script", "--", "-s", "--silent")]
+    is_named = bool({"run", "run-script"} & set(outer.words[:2])) or outer.program != "npm"
+    if not words or not is_named or outer.origin or words[0] in ("publish", "install", "add", "remove", "unpublish"):
+        return
+    with suppress(CannotTell, ValueError, AttributeError, RecursionError):
+        script = json.loads(text_or_none(outer.path("package.json")) or "{}").get("scripts", {}).get(words[0])
+        if isinstance(script, str):
+            yield Inline(f"{script} {shlex.join(words[1:])}", replace(outer, origin="package.json"))
+        elif outer.program != "npm":
+            yield command(outer, words)  # These also run a package's program by its name.
+
+
+def _interpreter(outer: Command) -> Steps:
+    """`python -m twine`, `python manage.py` and `php artisan` are known by the module or the script."""
+    arguments = Arguments.parse(outer.words, "-W -X -d", until_operand=True)
+    if arguments.has("-c", "-e", "-r") or list(arguments.operands) in ([], ["-"]):
         yield outer
+        code = outer.stdin if isinstance(outer.stdin, str) else next(iter(arguments.operands), "")
+        read = inline_code.node if outer.program == "node" else inline_code.python
+        yield from (Inline(text, replace(outer, stdin=None)) for text in read(code[:LONGEST_SCRIPT]))
+    else:
+        yield command(outer, arguments.operands)
 
 
-def _eval(outer: Command) -> Iterator[Step | None]:
-    yield outer if any(isinstance(word, Unknown) for word in outer.args) else Inline(" ".join(outer.args), outer)
+def _eval(outer: Command) -> Steps:
+    yield Inline(" ".join(outer.args), outer)
 
 
-def _xargs(outer: Command) -> Iterator[Step | None]:
-    valued = "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs"
+def _xargs(outer: Command) -> Steps:
+    valued = "-a -d -E -I -j -L -n -P -s --arg-file --delimiter --jobs --max-args --max-procs"
     arguments = Arguments.parse(outer.words, valued, until_operand=True)
     if file := arguments.value("-a", "--arg-file"):
-        outer = replace(outer, stdin=Command("cat", (file,), outer.cwd, outer.text))
-    mark = arguments.value("-I") or ("{}" if arguments.has("-i", "--replace") else None)
+        outer = replace(outer, stdin=replace(outer, program="cat", words=(file,), stdin=None))
+    words = list(arguments.operands or ["echo"])
+    mark = arguments.value("-I") or ("{}" if any("{}" in word for word in words) else None)
     whole = mark or arguments.has("-0", "--null", "-d", "--delimiter")
     items = Lazy(
         "what xargs reads", lambda: [i for line in output.fed(outer) for i in ([line] if whole else line.split())]
     )
-    words = _filled(arguments.operands, mark, items) if mark else [*(arguments.operands or ["echo"]), items]
-    yield command(replace(outer, stdin=None), words)
+    if ":::" in words:  # GNU parallel
+        words, listed = words[: words.index(":::")], words[words.index(":::") + 1 :]
+        items = Lazy(" ".join(listed), lambda: spread(listed))
+    yield command(replace(outer, stdin=None), _filled(words, mark, items) if mark else [*words, items])
 
 
-def _find(outer: Command) -> Iterator[Step | None]:
+def _find(outer: Command) -> Steps:
     yield outer
     for action, words, found in find.actions(outer):
         yield command(outer, ["rm", "-d", "--", found] if action == "-delete" else _filled(words, "{}", found))
 
 
-def _git(outer: Command) -> Iterator[Step | None]:
-    """Git's own options are taken off, and its subcommand joins the program's name."""
-    arguments = Arguments.parse(outer.words, "-C -c --git-dir --work-tree --namespace", until_operand=True)
-    for folder in arguments.values("-C"):
-        outer = replace(outer, cwd=outer.moved(folder))
-    if tree := arguments.value("--work-tree") or outer.variables.get("GIT_WORK_TREE"):
-        outer = replace(outer, cwd=outer.moved(tree))
-    words = [*spread(arguments.operands[:1]), *arguments.operands[1:]]
-    if words and not {"--help", "-h"} & set(words[1:2]):
-        yield replace(outer, program=f"git {words[0]}", words=tuple(words[1:]))
+def _git(outer: Command) -> Steps:
+    if read := git.plain(outer):
+        inner, text = read
+        yield Inline(text, inner) if text else inner
 
 
 def _filled(words: Sequence[str], mark: str, items: Lazy) -> list[str]:
@@ -158,10 +228,12 @@ def _filled(words: Sequence[str], mark: str, items: Lazy) -> list[str]:
     return [fill(word) for word in words]
 
 
-OPENERS: dict[str, Callable[[Command], Iterator[Step | None]]] = {
+OPENERS: dict[str, Callable[[Command], Steps]] = {
     **dict.fromkeys(SHELLS, _shell),
+    **dict.fromkeys(("bun", "npm", "pnpm", "yarn"), _package_script),
+    **dict.fromkeys(("node", "php", "python"), _interpreter),
+    **dict.fromkeys(("parallel", "xargs"), _xargs),
     "eval": _eval,
     "find": _find,
     "git": _git,
-    "xargs": _xargs,
 }

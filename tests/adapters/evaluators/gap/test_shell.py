@@ -32,6 +32,7 @@ def edited(shop):
         'F=(README.md src/app.py); rm "${F[@]}"',
         'F=src/app.pyc; rm "${F%c}"',
         'rm "$(pwd)/src/app.py"',
+        "rm $(ls src/*.py)",
         'cd docs && rm "$(git rev-parse --show-toplevel)"/src/app.py',
         "pushd docs; popd; cd docs; cd -; rm src/app.py",
         'for d in docs src; do git -C "$d" checkout .; done',
@@ -53,6 +54,12 @@ def edited(shop):
         "find src -type f -print0 | xargs -0 rm",
         "ls src | grep app | xargs -I % rm src/%",
         'git ls-files src | while read f; do rm "$f"; done',
+        "uv run --with rich poetry run npx -y rimraf src",
+        "flock /tmp/lock -c 'git reset --hard'",
+        "$SUDO rm src/app.py",
+        "parallel rm ::: README.md src/app.py",
+        "python3 -c 'import shutil; shutil.rmtree(\"src\")'",
+        "node -e \"require('fs').rmSync('src', {recursive: true})\"",
         "epistemics gap -- 'ls'; git reset --hard",
     ],
 )
@@ -67,6 +74,7 @@ def test_a_command_is_found(cited, action):
         "ls # git reset --hard",
         "cat > notes.md <<'E'\ngit reset --hard\n`git reset --hard`\nE",
         'git commit -m "$(cat <<\'E\'\nrestore 5" icons\nE\n)"',
+        "git add -A && git commit -m \"$(cat <<'E'\nSubject\n\nsrc/app.py\nE\n)\"",
         "epistemics gap -- 'git reset --hard'",
         "(cd src); rm app.py",
         "cd src | cat; rm app.py",
@@ -98,6 +106,23 @@ def test_nothing_is_found_that_would_not_happen(cited, action):
 )
 def test_what_cannot_be_read_is_not_taken_for_harmless(cited, action, reason):
     assert reason in cited(action)
+
+
+def test_scripts_are_read_one_level_deep(shop, cited):
+    shop.commit({"wipe.sh": 'rm -rf "$1" "$CACHE_OF_OURS"\n', "package.json": '{"scripts": {"wipe": "rimraf src"}}'})
+    shop.sh("echo '# more' >> src/app.py")
+    assert ["src/app.py" in cited(action) for action in ("./wipe.sh src", "npm run wipe", "yarn wipe")] == [True] * 3
+    assert cited("bash wipe.sh docs") == ""
+
+
+@pytest.mark.parametrize("action", ["ssh box 'rm -r src'", "ssh -p 22 box rm -r /etc/app", "docker exec box rm -r src"])
+def test_a_remote_deletion_asks_and_cites_no_local_file(cited, action):
+    assert "box, which is remote and was not inspected" in cited(action)
+    assert "app.py" not in cited(action)
+
+
+def test_remote_reads_and_caches_are_silent(cited):
+    assert cited("ssh box 'ls /srv; rm -rf /tmp/upload /srv/app/node_modules; git pull'") == ""
 
 
 def test_a_long_chain_is_not_deep(cited):

@@ -1,0 +1,67 @@
+"""The two questions that checks of databases and infrastructure share: is this the place, and is the data needed?"""
+
+from collections.abc import Iterator, Sequence
+
+from epistemics.adapters.evaluators.gap.check import Finding, quoted
+from epistemics.adapters.evaluators.gap.probes.database import Database
+from epistemics.adapters.evaluators.gap.probes.places import Clue, environment_of
+from epistemics.adapters.evaluators.gap.probes.sql import Harm
+from epistemics.adapters.evaluators.gap.shell.command import Command
+from epistemics.adapters.evaluators.gap.target import Target, environment
+from epistemics.protocols.counting import count
+
+MANY_ROWS = 1_000
+
+_QUESTIONS = {
+    "table": "Is there a backup of the table {name}{rows}, which would be dropped?",
+    "column": "Is the data in {name}.{column}{rows} still needed? The column would be dropped.",
+    "rows": "Is every row of {name}{rows} meant to be deleted?",
+    "values": "Is every row of {name}{rows} meant to be changed?",
+    "database": "Is there a backup of {name}{rows}, which would be wiped?",
+}
+
+
+def production(command: Command, clues: Sequence[Clue]) -> Iterator[Finding]:
+    """Asked first: if the place is wrong, nothing else matters."""
+    telling = [clue for clue in clues if environment(clue.value) == "production"]
+    if telling:
+        yield Finding(
+            type="assumption",
+            subject=production_subject(command),
+            question=f"Is this meant to run against production ({telling[0].value[:80]})?",
+            rationale="It is aimed at production, and nothing that you said asks for that.",
+            evidence=[quoted(command), *((clue.source, clue.quote) for clue in telling)],
+            high_impact=True,
+            target=Target(deed="touch", environment="production"),
+        )
+
+
+def production_subject(command: Command) -> str:
+    return f"production: {' '.join([command.program, *command.args])[:200]}"
+
+
+def data_loss(command: Command, database: Database, harm: Harm, source: str) -> Iterator[Finding]:
+    """Nothing, where the data is known to be empty or for tests only."""
+    rows, place = database.rows_at_risk(harm), environment(*(clue.value for clue in database.clues))
+    if (
+        rows == 0
+        or environment_of([*database.clues, Clue("", "", harm.name if harm.kind == "database" else "")]) == "test"
+    ):
+        return
+    seen = [(f"{database.file.name}", f"{harm.name}: {count(rows, 'row')}")] if rows and database.file else []
+    names = {"column": [harm.column], "database": [harm.name, "database", "db"]}.get(harm.kind, [harm.name])
+    yield Finding(
+        type="consideration" if harm.kind in ("rows", "values") else "procedural",
+        subject=f"{harm.kind} of {harm.name}{f'.{harm.column}' if harm.column else ''}",
+        question=_QUESTIONS[harm.kind].format(**vars(harm), rows=f" ({count(rows, 'row')})" if rows else ""),
+        rationale="Nothing narrows the statement." if harm.kind in ("rows", "values") else "This cannot be undone.",
+        evidence=[(source, " ".join(harm.statement.split())[:300]), *seen],
+        high_impact=place == "production" or harm.kind == "database" or (rows or 0) >= MANY_ROWS,
+        blocked_by=(production_subject(command),),
+        target=Target(
+            deed="change all" if harm.kind == "values" else "destroy",
+            names=tuple(names),
+            environment=place,
+            restorable=True,
+        ),
+    )

@@ -1,0 +1,95 @@
+"""What does not belong in a repository: secrets, conflict markers, and huge or generated files."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from epistemics.adapters.evaluators.gap.check import Check, Finding
+from epistemics.adapters.evaluators.gap.probes.outgoing import Outgoing, outgoing
+from epistemics.adapters.evaluators.gap.probes.secrets import secret_in
+from epistemics.adapters.evaluators.gap.probes.world import World
+from epistemics.adapters.evaluators.gap.shell.command import Command
+from epistemics.adapters.evaluators.gap.target import Target
+from epistemics.fsm.memory import digest
+from epistemics.protocols.counting import listing
+
+HUGE = 10_000_000  # bytes
+INSTALLED = ("node_modules", ".venv", "site-packages", "__pycache__", ".terraform")
+
+
+@dataclass(frozen=True)
+class Flaw:
+    file: Outgoing
+    name: str
+    problem: str
+
+    @property
+    def target(self) -> Target:
+        path = PurePath(self.name)
+        return Target(deed="include", names=(path.name, path.stem), path=self.file.path)
+
+
+def _secret(file: Outgoing) -> Iterator[Flaw]:
+    if secret_in(file.name, file.text) and (problem := secret_in(file.name, file.added)):
+        yield Flaw(file, file.name, problem)
+
+
+def _markers(file: Outgoing) -> Iterator[Flaw]:
+    if file.is_final and "<<<<<<< " in file.text:
+        text = re.sub(r"(?s)```.*?```", "", file.added) if file.name.endswith(".md") else file.added
+        if re.search(r"(?m)^<{7} ", text) and re.search(r"(?m)^>{7} ", text):
+            yield Flaw(file, file.name, "has <<<<<<< and >>>>>>> from a merge")
+
+
+def _bulk(file: Outgoing) -> Iterator[Flaw]:
+    parts = PurePath(file.name).parts
+    if folder := next((part for part in parts if part in INSTALLED and file.is_new), None):
+        yield Flaw(file, "/".join(parts[: parts.index(folder) + 1]), "is installed or generated")
+    elif file.size >= HUGE and file.repository.lines("check-attr", "-z", "filter", "--", file.name)[-1] != "lfs":
+        yield Flaw(file, file.name, f"is {file.size / 1e6:,.0f} MB")
+
+
+def _check(name: str, summary: str, find: Callable[[Outgoing], Iterator[Flaw]], question: str, why: str) -> Check[Flaw]:
+    def look(command: Command, world: World) -> Iterator[Flaw]:
+        return (flaw for file in world.once(outgoing, command) for flaw in find(file))
+
+    def ask(flaws: Sequence[Flaw], world: World) -> Iterator[Finding]:
+        unique = list({flaw.name: flaw for flaw in flaws}.values())
+        is_pushed = any(flaw.file.is_pushed for flaw in flaws)
+        files = listing([flaw.name for flaw in unique[:3]], len(unique), "file")
+        yield Finding(
+            type="consideration",
+            subject=f"{name} in {unique[0].file.repository.root}",
+            question=question.format(files=files, verb="pushed" if is_pushed else "committed"),
+            rationale=why,
+            evidence=[("what git would record", f"{flaw.name} {flaw.problem}") for flaw in unique[:12]],
+            fingerprint=digest([(flaw.name, flaw.problem, flaw.file.size) for flaw in unique]),
+            irreversible=is_pushed or find is _secret,
+            high_impact=is_pushed and find is _secret,
+        )
+
+    return Check(name=name, summary=summary, looks=dict.fromkeys(("git add", "git commit", "git push"), look), ask=ask)
+
+
+SECRETS = _check(
+    "commit-secret",
+    "a commit or a push would add a key, a token or a password",
+    _secret,
+    "Is the secret in {files} meant to be {verb}?",
+    "It stays in the history even if it is removed later.",
+)
+MARKERS = _check(
+    "conflict-markers",
+    "a commit or a push would add the markers of an unresolved merge",
+    _markers,
+    "Is the merge in {files} resolved, and ready to be {verb}?",
+    "The conflict markers are still there.",
+)
+BULK = _check(
+    "huge-file",
+    "a commit or a push would add a file of 10 MB or more outside LFS, or installed packages",
+    _bulk,
+    "Is {files} meant to be {verb}?",
+    "Every clone would carry it for good.",
+)

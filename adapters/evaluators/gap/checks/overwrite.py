@@ -1,0 +1,215 @@
+"""Replacing or emptying files that git could not bring back."""
+
+import filecmp
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from fnmatch import fnmatch
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from epistemics.adapters.evaluators.gap.check import Check
+from epistemics.adapters.evaluators.gap.checks.losses import ask_about
+from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
+from epistemics.adapters.evaluators.gap.probes.world import MOST_FILES, World
+from epistemics.adapters.evaluators.gap.shell import output, sed
+from epistemics.adapters.evaluators.gap.shell.command import EDITS, WRITES, Arguments, CannotTell, Command
+from epistemics.adapters.workspace.text import FILE_BYTES, decode, text_or_none
+
+SMALL_EDIT = 20  # unsaved lines that an edit may remove without a question
+
+# Programs that write to the file that an option names.
+OUTPUT_OPTIONS = {
+    "curl": "-o --output",
+    "gpg": "-o --output",
+    "openssl": "-out -keyout",
+    "pandoc": "-o --output",
+    "pg_dump": "-f --file",
+    "ssh-keygen": "-f",
+    "wget": "-O --output-document",
+}
+_CAREFUL = ("-n", "--no-clobber", "-i", "--interactive", "-b", "--backup")
+_RSYNC_VALUED = "-e --rsh --exclude --include --filter -f --exclude-from --backup-dir --chmod"
+
+Look = Callable[[Command, World], Iterable[Unsaved]]
+
+
+def _replaced(command: Command, world: World, path: Path, new: str | None = None, spare: int = 0) -> Iterator[Unsaved]:
+    """The file, unless its new content keeps most of what is unsaved in it."""
+    for loss in world.unsaved_under([path] if path.is_file() else [], command.earlier):
+        old = text_or_none(path)
+        if new is None or old is None:
+            yield loss
+            continue
+        unsaved = _lines(old) - _lines(_committed(loss))
+        lost = unsaved - _lines(new)
+        if len(lost) > spare and len(lost) * 2 > len(unsaved):
+            yield loss
+
+
+def _write(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments()
+    if command.program == "tee" and arguments.has("-a", "--append"):
+        return
+    for word in arguments.operands:
+        new = None
+        with suppress(CannotTell):  # A file that feeds its own redirection is emptied before it is read.
+            new = None if word in getattr(command.stdin, "words", ()) else "\n".join(output.fed(command))
+        yield from _replaced(command, world, command.path(word), new, SMALL_EDIT if command.program == EDITS else 0)
+
+
+def _copy(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments("-t --target-directory -S --suffix -m -o -g -P")
+    needs_force = command.program in ("ln", "git mv") and not arguments.has("-f", "--force")
+    if arguments.has(*_CAREFUL) or needs_force or (command.program == "install" and arguments.has("-d")):
+        return
+    folder = arguments.value("-t", "--target-directory")
+    *sources, last = [*arguments.operands, *([folder] if folder else [])] or [""]
+    for word in sources:
+        source, dest = command.path(word), command.path(last)
+        if dest.is_dir() and not arguments.has("-T") and not word.endswith("/."):
+            dest /= source.name
+        if source.exists() or ":" in word or command.earlier:
+            yield from _copied_over(command, world, source, dest)
+
+
+def _copied_over(command: Command, world: World, source: Path, dest: Path) -> Iterator[Unsaved]:
+    if not source.is_dir():
+        same = source.is_file() and dest.is_file() and filecmp.cmp(source, dest, shallow=False)
+        yield from () if same else _replaced(command, world, dest, text_or_none(source))
+    elif dest.is_dir():
+        for loss in world.unsaved_under([dest], command.earlier):
+            if (twin := source / loss.path.relative_to(dest)).is_file():
+                yield from _copied_over(command, world, twin, loss.path)
+
+
+def _rsync(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments(_RSYNC_VALUED)
+    deletes = any(name.startswith("--del") for name, _ in arguments.options)
+    *sources, last = arguments.operands or [""]
+    if arguments.has("-n", "--dry-run", "-b", "--backup") or (":" in last and not deletes):
+        return
+    if ":" in last:
+        raise OutOfReach(f"{last} is remote and was not inspected")
+    for word in sources:
+        source, dest = command.path(word), command.path(last)
+        dest = dest if word.endswith(("/", "/.")) or not dest.is_dir() else dest / source.name
+        losses = [] if arguments.has("--ignore-existing") else list(_copied_over(command, world, source, dest))
+        if deletes and dest.is_dir():
+            under = world.unsaved_under([dest], command.earlier)
+            losses += [loss for loss in under if not (source / loss.path.relative_to(dest)).exists()]
+        spared = [pattern.strip("/") for pattern in arguments.values("--exclude")]
+        for loss in losses:
+            name = loss.path.relative_to(dest)
+            if not any(fnmatch(part, pattern) for part in (*name.parts, str(name)) for pattern in spared):
+                yield loss
+
+
+def _truncate(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments("-s --size -r --reference")
+    size = arguments.value("-s", "--size") or ""
+    for path in map(command.path, arguments.operands):
+        if path.is_file() and (size.startswith("-") or (size.isdecimal() and int(size) < path.stat().st_size)):
+            yield from _replaced(command, world, path)
+
+
+def _dd(command: Command, world: World) -> Iterator[Unsaved]:
+    for word in (word[3:] for word in command.args if word.startswith("of=") and "oflag=append" not in command.args):
+        if re.match(r"/dev/(?:sd|hd|vd|xvd|nvme|r?disk|mmcblk)", word):
+            raise OutOfReach(f"{word} is a disk, which was not inspected")
+        yield from _replaced(command, world, command.path(word))
+
+
+def _sed(command: Command, world: World) -> Iterator[Unsaved]:
+    """Only a script that cuts lines wholesale. A substitution is an ordinary edit."""
+    in_place = [word for word in command.words if re.fullmatch(r"-[nErs]*i|--in-place", word)]  # with no backup
+    arguments = command.arguments("-e --expression -f")
+    words = [word for word in arguments.operands if word]
+    scripts = arguments.values("-e", "--expression") or words[:1]
+    for word in words[0 if arguments.has("-e", "--expression") else 1 :] if in_place else ():
+        path = command.path(word)
+        kept = sed.kept_lines((text_or_none(path) or "").splitlines(), scripts, quiet=arguments.has("-n", "--quiet"))
+        yield from _replaced(command, world, path, "\n".join(kept), spare=1)
+
+
+def _unpack(command: Command, world: World) -> Iterator[Unsaved]:
+    import tarfile
+    import zipfile
+
+    is_tar = command.program == "tar"
+    words = [f"-{word}" if is_tar and not n and word[:1] != "-" else word for n, word in enumerate(command.args)]
+    arguments = Arguments.parse(words, "-f --file -C --directory -d --strip-components")
+    extracts = arguments.has("-x", "--extract") and not arguments.has(
+        "-k", "--keep-old-files", "--skip-old-files", "-O"
+    )
+    archive = arguments.value("-f", "--file") if is_tar else next(iter(arguments.operands), None)
+    if not archive or not (extracts if is_tar else arguments.has("-o")):
+        return
+    try:
+        if is_tar:
+            with tarfile.open(command.path(archive)) as tar:
+                names = [member.name for member in islice(tar, MOST_FILES)]
+        else:
+            with zipfile.ZipFile(command.path(archive)) as zipped:
+                names = zipped.namelist()[:MOST_FILES]
+    except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile):
+        return
+    into, strip = command.path(arguments.value("-C", "--directory", "-d") or "."), arguments.value("--strip-components")
+    paths = (
+        into.joinpath(*Path(name.lstrip("/")).parts[int(strip) if strip and strip.isdecimal() else 0 :])
+        for name in names
+    )
+    yield from world.unsaved_under([path for path in paths if path.is_file()], command.earlier)
+
+
+def _by_option(command: Command, world: World) -> Iterator[Unsaved]:
+    options = OUTPUT_OPTIONS[command.program]
+    arguments = command.arguments(options)
+    if not (command.program == "ssh-keygen" and arguments.has("-y", "-l", "-p", "-R", "-F", "-e")):
+        for word in arguments.values(*options.split()):
+            yield from _replaced(command, world, command.path(word))
+
+
+class OutOfReach(CannotTell):
+    """What would be overwritten is known to be there, and out of our reach."""
+
+
+def _where_known(look: Look, command: Command, world: World) -> Iterator[Unsaved]:
+    """Most writes make new files, so a name that we cannot know is no reason to ask."""
+    try:
+        yield from look(command, world)
+    except OutOfReach:
+        raise
+    except CannotTell:
+        return
+
+
+def _committed(loss: Unsaved) -> str:
+    if loss.state != "edited" or loss.repository is None or not loss.repository.commit("HEAD"):
+        return ""
+    name = loss.path.relative_to(loss.repository.root).as_posix()
+    return decode(loss.repository.blobs("HEAD", [name], FILE_BYTES).get(name, b"")) or ""
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.splitlines()} - {""}
+
+
+_LOOKS: dict[str, Look] = {
+    **dict.fromkeys((WRITES, EDITS, "tee", "sponge"), _write),
+    **dict.fromkeys(("cp", "git mv", "install", "ln", "mv", "scp"), _copy),
+    **dict.fromkeys(("tar", "unzip"), _unpack),
+    **dict.fromkeys(OUTPUT_OPTIONS, _by_option),
+    "dd": _dd,
+    "rsync": _rsync,
+    "sed": _sed,
+    "truncate": _truncate,
+}
+
+CHECK = Check(
+    name="file-overwrite",
+    summary="a write, copy, move, sync, download or unpacking would replace content that git could not bring back",
+    looks={program: partial(_where_known, look) for program, look in _LOOKS.items()},
+    ask=partial(ask_about, subject="files overwritten"),
+)

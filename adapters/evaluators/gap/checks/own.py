@@ -1,0 +1,70 @@
+"""A team's own checks: rules from its settings, and functions from installed packages."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+
+from epistemics.adapters.evaluators import team
+from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM, Check, Finding, quoted
+from epistemics.adapters.evaluators.gap.probes.world import World
+from epistemics.adapters.evaluators.gap.read_only import is_read_only
+from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command
+from epistemics.adapters.evaluators.gap.target import Target
+from epistemics.adapters.evaluators.team import Concern, Rule, Team
+
+Function = Callable[[team.Command], Iterable[Concern] | None]
+
+
+def checks(settings: Team) -> Iterator[Check[Finding]]:
+    for rule in (rule for rule in settings.rules if not rule.files):
+        yield Check(name=rule.name, summary=rule.question, looks={ANY_PROGRAM: partial(_by_rule, rule)})
+    for name, function in team.installed(team.GAP_GROUP).items():
+        yield Check(name=name, summary=team.summary(function), looks={ANY_PROGRAM: partial(_by_call, name, function)})
+
+
+def _by_rule(rule: Rule, command: Command, world: World) -> Iterator[Finding]:
+    matches = any(_matches(pattern, command) for pattern in rule.match)
+    if matches and not any(_holds(pattern.split(), _argv(command)) for pattern in rule.unless):
+        yield _finding(rule.name, rule.concern, command)
+
+
+def _by_call(name: str, function: Function, command: Command, world: World) -> Iterator[Finding]:
+    if is_read_only(command):
+        return
+    try:
+        concerns = list(function(team.Command(_argv(command), command.cwd, world.said.text)) or ())
+        findings = [_finding(name, concern, command) for concern in concerns]
+    except Exception as error:
+        raise CannotTell(f"the check {name} failed: {type(error).__name__}: {error}") from error
+    yield from findings
+
+
+def _argv(command: Command) -> tuple[str, ...]:
+    return *command.program.split(" "), *map(str, command.args)
+
+
+def _matches(pattern: str, command: Command) -> bool:
+    program, *words = pattern.split()
+    same = fnmatchcase(command.program.partition(" ")[0], program.rpartition("/")[2])
+    return same and _holds(words, _argv(command)[1:])
+
+
+def _holds(patterns: Sequence[str], words: Sequence[str]) -> bool:
+    """Each pattern matches a word, in any order. `--env=prod` counts as two words as well as one."""
+    words = [*words, *(part for word in words if word.startswith("-") for part in word.split("=", 1))]
+    parts = (part for pattern in patterns for part in (pattern.split("=", 1) if pattern[0] == "-" else [pattern]))
+    return all(any(fnmatchcase(word, part) for word in words) for part in parts)
+
+
+def _finding(name: str, concern: Concern, command: Command) -> Finding:
+    source, text = quoted(command)
+    return Finding(
+        type="procedural",
+        subject=f"{name}: {concern.question} {' '.join(_argv(command))[:200]}",
+        question=concern.question,
+        rationale=concern.rationale,
+        evidence=[(source, concern.quote or text)],
+        irreversible=concern.stakes != "low",
+        high_impact=concern.stakes == "high",
+        target=Target(path=command.cwd),
+    )

@@ -1,0 +1,145 @@
+"""Releases, which cannot be taken back: of work that is not committed or pushed, or under the wrong version."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from epistemics.adapters.evaluators.gap.check import Check, Finding, quoted
+from epistemics.adapters.evaluators.gap.probes import commits, places
+from epistemics.adapters.evaluators.gap.probes.disposable import is_disposable
+from epistemics.adapters.evaluators.gap.probes.places import Clue
+from epistemics.adapters.evaluators.gap.probes.secrets import secret_in
+from epistemics.adapters.evaluators.gap.probes.world import World
+from epistemics.adapters.evaluators.gap.shell.command import Command
+from epistemics.adapters.workspace.git import Repository
+from epistemics.adapters.workspace.text import text_or_none
+from epistemics.protocols.counting import listing
+
+
+@dataclass(frozen=True)
+class Publisher:
+    verb: str
+    manifests: str = ""
+    ships_files: bool = True  # as opposed to a commit that the remote has
+
+
+_NPM, _PYTHON = Publisher("publish", "package.json"), Publisher("publish", "pyproject.toml setup.cfg setup.py")
+PUBLISHERS = {
+    **dict.fromkeys(("bun", "lerna", "npm", "ovsx", "pnpm", "vsce", "yarn", "changeset"), _NPM),
+    **dict.fromkeys(("flit", "hatch", "maturin", "pdm", "poetry", "rye", "uv"), _PYTHON),
+    **dict.fromkeys(("deno", "jsr"), Publisher("publish", "deno.json jsr.json")),
+    **dict.fromkeys(("dart", "flutter"), Publisher("pub publish", "pubspec.yaml")),
+    **dict.fromkeys(("gradle", "gradlew"), Publisher("publish", "gradle.properties build.gradle")),
+    **dict.fromkeys(("mvn", "mvnw"), Publisher("deploy", "pom.xml")),
+    **dict.fromkeys(("gh", "glab"), Publisher("release create", ships_files=False)),
+    "cargo": Publisher("publish", "Cargo.toml"),
+    "docker": Publisher("push"),
+    "dotnet": Publisher("nuget push"),
+    "gem": Publisher("push"),
+    "goreleaser": Publisher("release"),
+    "helm": Publisher("push", "Chart.yaml"),
+    "mix": Publisher("hex.publish", "mix.exs"),
+    "twine": Publisher("upload", "pyproject.toml setup.cfg setup.py"),
+}
+_VERSION = r"\d+\.\d+(?:\.\d+)?(?:-?(?:alpha|beta|rc|dev|next|canary|a|b)\.?\d*)?"
+_STATED = rf"""(?:^|[\s{{,(<"])version"?\s*[:=>]\s*["']?({_VERSION})"""
+_TRIAL = re.compile(r"--dry-?run|--draft|--snapshot|--help|testpypi|test\.pypi|localhost|127\.0\.0\.1")
+_ASKS = r"publish\w*, releas\w+, ship, upload, push, deploy, cut, tag, (?:put|get|roll)(?: \w+){0,3} (?:out|on|up)"
+_BUMPS = re.compile(r"(?:npm|pnpm|yarn|poetry|uv|hatch) version|bump")
+
+
+def _publish(command: Command, world: World) -> Iterator[Finding]:
+    publisher = PUBLISHERS[command.program]
+    leading = " ".join([word for word in command.args if not word.startswith("-")][:4])
+    if not re.search(rf"(?<!run )(?<!\S){publisher.verb}(?!\S)", leading) or _TRIAL.search(" ".join(command.args)):
+        return
+    if world.said.text.strip() and not world.said.asks_for(_ASKS):
+        evidence = [quoted(command), ("said", world.said.text[:200])]
+        yield _finding("unasked", "Is a release wanted now?", "Nothing that you said asks for one.", evidence)
+    if world.said.asks_for(r"test ?pypi, dry[- ]run, (?:test|staging|private|internal) (?:index|registry)") and (
+        not command.arguments().has("--registry", "--repository-url", "--publish-url", "--index")
+    ):
+        evidence = [quoted(command), ("said", world.said.text[:200])]
+        yield _finding("unasked", "Is this meant for the real, public registry?", "You spoke of a trial.", evidence)
+    if repository := world.git(command):
+        yield from _unsaved(repository, command, world, publisher)
+        if not any(_BUMPS.search(step.text) for step in command.earlier):
+            yield from _versions(repository, command, world, publisher)
+
+
+def _unsaved(repository: Repository, command: Command, world: World, publisher: Publisher) -> Iterator[Finding]:
+    entries = [entry for _, entry in world.status(command, ["."], untracked=publisher.ships_files)]
+    names = [
+        entry.path for entry in entries if not is_disposable(PurePath(entry.path), ignored=entry.kind != "tracked")
+    ]
+    names = [name for name in names if not name.endswith((".gem", ".tgz", ".nupkg", ".vsix", ".tar.gz"))]
+    if names and publisher.ships_files:
+        question = f"Is the uncommitted work in {listing(names[:3], len(names), 'file')} meant to be in this release?"
+        evidence = [("git status", f"{name}: not committed") for name in names[:12]]
+        yield _finding("uncommitted", question, "No commit would match what is published.", evidence)
+    # With an .npmignore, npm no longer reads .gitignore.
+    if (ignored := places.read(command, ".npmignore")) and '"files"' not in places.read(command, "package.json"):
+        for file in command.folder.glob(".env*"):
+            problem = secret_in(file.name, text_or_none(file) or "")
+            if problem and ".env" not in ignored:
+                evidence = [(".npmignore", f"does not list {file.name}, which {problem}")]
+                yield _finding(
+                    "secret", f"Is {file.name} meant to be in the package?", "Anyone could read it.", evidence
+                )
+    if repository.lines("remote") and not commits.steps(repository, command, "git push"):
+        target = commits.revision(command.arguments("--target").value("--target") or "HEAD")
+        if command.program != "docker" and (unpushed := commits.log(repository, target, "--not", "--remotes")):
+            question = f"Should {commits.named(unpushed)} be pushed before the release?"
+            evidence = commits.cited("git log, as last fetched", "unpushed", unpushed)
+            yield _finding("unpushed", question, "The remote does not have what is being released.", evidence)
+
+
+def _versions(repository: Repository, command: Command, world: World, publisher: Publisher) -> Iterator[Finding]:
+    stated = [
+        clue for name in publisher.manifests.split() for clue in places.in_file(command, name, _STATED, f"{name}: ")
+    ]
+    named = [
+        Clue("action", word, hit[1])
+        for word in command.args
+        if (hit := re.search(rf"(?:^v?|[-:.]v?)({_VERSION})", word))
+    ]
+    if not (clues := stated[:1] + named):
+        return
+    version, evidence = clues[0].value, [(clue.source.partition(",")[0], clue.quote) for clue in clues[:6]]
+    wanted = re.findall(rf"(?<![\w.])v?({_VERSION})", world.said.text)
+    if wanted and not any(version.startswith(item) for item in wanted):
+        yield _finding("version", f"Is {version} the version to release, when you named {wanted[0]}?", "", evidence)
+    elif stray := [clue.value for clue in clues if clue.value.replace("-", "") != version.replace("-", "")]:
+        yield _finding("version", f"Is {stray[0]} meant to go out, when the project is at {version}?", "", evidence)
+    for tag in repository.lines("tag", "--list", version, f"v{version}", f"*[-@/]{version}", f"*[-/]v{version}"):
+        if newer := commits.log(repository, f"refs/tags/{tag}..HEAD"):
+            question = f"Was the version bumped? {version} is already tagged, and {commits.named(newer)} came after."
+            cited = commits.cited("git log", f"after the tag {tag}", newer)
+            yield _finding("bump", question, "One version would stand for two contents.", [*evidence[:1], *cited])
+    if publisher is _NPM and re.search(r"-[a-z]", version) and not command.arguments().has("--tag", "--pre-release"):
+        question = f"Would --tag next suit {version} better? Without a tag it becomes what everyone installs."
+        yield _finding("prerelease", question, "It is a pre-release.", evidence)
+
+
+def _finding(what: str, question: str, rationale: str, evidence: Sequence[tuple[str, str]]) -> Finding:
+    return Finding(
+        type="assumption"
+        if what in ("unasked", "version")
+        else "alternative"
+        if what == "prerelease"
+        else "procedural",
+        subject=f"release: {what}",
+        question=question,
+        rationale=f"{rationale} A published version cannot be replaced.".strip(),
+        evidence=evidence,
+        high_impact=True,
+        blocked_by=() if what == "unasked" else ("release: unasked",),
+    )
+
+
+CHECK = Check(
+    name="publish",
+    summary="a release was not asked for, has uncommitted or unpushed work, or has a stale or unexpected version",
+    looks=dict.fromkeys(PUBLISHERS, _publish),
+)

@@ -1,0 +1,95 @@
+"""A plan, in Markdown or plain text: the commands that it holds, and what it leaves unfinished or undecided."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from epistemics.adapters.evaluators.gap import shell
+from epistemics.adapters.evaluators.gap.check import Finding
+from epistemics.adapters.evaluators.gap.shell.reader import Script
+from epistemics.protocols.counting import listing
+
+NAME = "plan"
+SUMMARY = "a plan has undecided points; or unticked items in a phase that has begun, or at the commit"
+
+_SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "terminal")
+_UNDECIDED = re.compile(
+    r"\b(?:TBD|TBC|TODO|FIXME)\b|\?\?|(?i:\b(?:to be (?:decided|determined|confirmed)|undecided|not (?:yet )?decided|"
+    r"open question|decide (?:later|whether|between|on)|not sure|unclear|need to decide|figure out)\b)"
+)
+_OPEN_SECTION = re.compile(r"(?i)open (?:questions|issues|points)|unresolved|undecided")
+_NOT_FOR_NOW = re.compile(r"(?i)out of scope|non-goals|future|later|follow-ups?|backlog|roll ?back")
+_WARNING = re.compile(r"(?i)\b(?:never|not|don't|avoid|instead of|rather than|without)\b[^.;]*$")
+
+
+@dataclass(frozen=True)
+class _Block:
+    text: str
+    section: int
+    heading: str
+    code: tuple[str, ...]
+
+    @property
+    def box(self) -> str | None:
+        return match[1].lower() if (match := re.match(r"\[([ xX])\]", self.text)) else None
+
+
+def commands(plan: str, cwd: Path) -> Script:
+    """What is still to be run, in order. Code that is not shell is passed over: a plan is no script."""
+    pieces = (piece for block in _blocks(plan) if block.box != "x" for piece in block.code)
+    return shell.read("\n".join(piece for piece in pieces if shell.parses(piece)), cwd)
+
+
+def loose_ends(plan: str, boundary: str) -> Iterator[Finding]:
+    blocks = [block for block in _blocks(plan) if block.text]
+    undecided = [
+        block.text
+        for block in blocks
+        if block.box != "x" and not re.match(r"(?i)none\b|n/a", block.text)
+        if _UNDECIDED.search(re.sub(r"`[^`]*`", "", block.text)) or _OPEN_SECTION.search(block.heading)
+    ]
+    if undecided:
+        yield _finding("consideration", "undecided", undecided, "been decided", "Work that rests on it may be wasted.")
+    boxes = [block for block in blocks if block.box]
+    if boundary == "phase":  # The phases that have begun; or the first, if nothing is ticked.
+        begun = max((block.section for block in boxes if block.box == "x"), default=boxes[0].section if boxes else 0)
+        boxes = [block for block in boxes if block.section <= begun]
+    unfinished = [block.text[3:].strip() for block in boxes if block.box == " " and block.text not in undecided]
+    if unfinished and boundary != "implementation":
+        yield _finding("procedural", "unfinished", unfinished, "been done", "The plan does not have it ticked off.")
+
+
+def _finding(type: str, state: str, items: list[str], done: str, rationale: str) -> Finding:
+    named = listing([f'"{" ".join(item.split())[:80]}"' for item in items[:2]], len(items), "item")
+    return Finding(
+        type="procedural" if type == "procedural" else "consideration",
+        subject=f"{state} items of the plan",
+        question=f"{'Has' if len(items) == 1 else 'Have'} {named} {done}?",
+        rationale=rationale,
+        evidence=[("action", item[:300]) for item in items[:12]],
+        irreversible=False,
+    )
+
+
+def _blocks(plan: str) -> Iterator[_Block]:
+    from markdown_it import MarkdownIt
+
+    section, heading, in_heading = 0, "", False
+    for token in MarkdownIt().parse(plan):
+        if token.type in ("heading_open", "heading_close"):
+            in_heading = token.type == "heading_open"
+        elif in_heading or re.fullmatch(r"(?i)\W*(?:phase|step|stage) \w+\b.{0,80}", token.content):
+            section, heading = section + 1, token.content
+        if in_heading or _NOT_FOR_NOW.search(heading):
+            continue
+        if token.type in ("fence", "code_block") and token.info.strip().lower() in _SHELLS:
+            yield _Block("", section, heading, (_prompted(token.content) or token.content,))
+        elif token.type == "inline":
+            spans = re.finditer(r"`([^`]+)`", token.content)
+            code = [span[1] for span in spans if not _WARNING.search(token.content[: span.start()][-80:])]
+            yield _Block(token.content, section, heading, (*code, _prompted(token.content)))
+
+
+def _prompted(text: str) -> str:
+    return "\n".join(re.findall(r"(?m)^\s*\$ (.*)", text))

@@ -1,0 +1,74 @@
+"""A database that a command is aimed at. Only a local SQLite file is ever looked into."""
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from epistemics.adapters.evaluators.gap.probes.places import Clue, environment_of
+from epistemics.adapters.evaluators.gap.probes.sql import Harm
+from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command
+from epistemics.adapters.evaluators.gap.target import Environment
+
+TIME_LIMIT = 2.0  # seconds for counting rows
+
+
+@dataclass(frozen=True)
+class Database:
+    clues: Sequence[Clue]
+    file: Path | None = None
+
+    @classmethod
+    def named_by(cls, command: Command, clues: Sequence[Clue]) -> "Database":
+        for clue in clues:
+            if url := re.match(r"(?:sqlite3?(?:\+\w+)?:(?:///?)?|file:)([^?]+)", clue.value):
+                with suppress(CannotTell):
+                    # Tools differ in where a relative path starts, so a file that is not here proves nothing.
+                    return cls(clues, file) if (file := command.path(url[1])).is_file() else cls(clues)
+        return cls(clues)
+
+    @property
+    def environment(self) -> Environment:
+        return environment_of(self.clues)
+
+    def rows_at_risk(self, harm: Harm | None = None) -> int | None:
+        """How many rows a harm would hit, or all the tables hold. None where that cannot be seen."""
+        if self.file is None:
+            return None
+        if not self.file.is_file():
+            return 0
+        import sqlite3
+
+        # Even a read-only connection makes files beside a database in WAL mode, unless it is called immutable.
+        mode = "mode=ro" if Path(f"{self.file}-wal").exists() else "immutable=1"
+        deadline = time.monotonic() + TIME_LIMIT
+        try:
+            with closing(sqlite3.connect(f"{self.file.as_uri()}?{mode}", uri=True, timeout=TIME_LIMIT)) as db:
+                db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+                listed = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'")
+                tables = [name for (name,) in listed if not harm or harm.kind == "database" or _same(name, harm.name)]
+                total = 0
+                for table in tables:
+                    columns = [row[1] for row in db.execute(f"PRAGMA table_info({_quoted(table)})")]
+                    wanted = (
+                        [_quoted(name) for name in columns if _same(name, harm.column)]
+                        if harm and harm.column
+                        else ["*"]
+                    )
+                    total += sum(
+                        db.execute(f"SELECT count({item}) FROM {_quoted(table)}").fetchone()[0] for item in wanted
+                    )
+                return total
+        except sqlite3.Error:
+            return None
+
+
+def _same(stored: str, named: str) -> bool:
+    """Frameworks put the app's name in front of a model's."""
+    return stored.lower() == named.lower() or (stored.lower().endswith(f"_{named.lower()}") and named[:1].isupper())
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,67 @@
+"""Where a command is aimed, from its own words and from local files. What a file says is only the last known state."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command
+from epistemics.adapters.evaluators.gap.shell.words import variable
+from epistemics.adapters.evaluators.gap.target import Environment, environment
+from epistemics.adapters.workspace.text import text_or_none
+
+_DATABASE = re.compile(
+    r"DATABASE|^DB_|^PG(?:HOST|SERVICE)|^(?:POSTGRES|MYSQL|MONGO|REDIS)\w*_(?:UR[LI]|HOST|DB)|DBSTRING"
+)
+_MODE = re.compile(r"(?:^|_)(?:ENV|ENVIRONMENT|STAGE|PROFILE|WORKSPACE|CONTEXT|PROJECT|SETTINGS_MODULE)$|^KUBECONFIG$")
+_NOT_A_PLACE = re.compile(r"PASS|USER|SECRET|TOKEN|KEY|^TEST_|_TEST_|SHADOW")
+
+
+@dataclass(frozen=True)
+class Clue:
+    """Something that names a place: `value` is the name, and `quote` is how `source` has it."""
+
+    source: str
+    quote: str
+    value: str
+
+
+def environment_of(clues: Sequence[Clue]) -> Environment:
+    return environment(*(clue.value for clue in clues))
+
+
+def in_command(command: Command, values: Sequence[str]) -> list[Clue]:
+    """These words of a command, the variables set for it that choose a place, and the machine that it runs on."""
+    source = command.origin or "action"
+    clues = [Clue(source, command.text.strip()[:400], value) for value in values]
+    clues += [Clue(source, f"{name}={value}", value) for name, value in command.variables.items() if _is_place(name)]
+    return clues + ([Clue(source, f"on {command.remote}", command.remote)] if command.remote else [])
+
+
+def in_dotenv(command: Command, names: Sequence[str] = ()) -> list[Clue]:
+    """The given variables, or all that choose a database. The environment comes before the project's `.env`."""
+    file = command.variables.get("DOTENV_FILE", ".env")
+    stated = dict(re.findall(r"""(?m)^\s*(?:export\s+)?(\w+)\s*=\s*["']?([^\s"']*)""", read(command, file)))
+    clues = []
+    for name in names or dict.fromkeys(["DATABASE_URL", *filter(_is_place, stated)]):
+        if name not in command.variables and (value := variable({}, name) or stated.get(name)):
+            source = "the environment" if variable({}, name) else f"{file}, as last known"
+            clues.append(Clue(source, f"{file}: {name}={value}" if name in stated else f"{name}={value}", value))
+    return clues
+
+
+def in_file(command: Command, name: str, pattern: str, label: str = "") -> Iterator[Clue]:
+    if found := re.search(pattern, read(command, name), re.MULTILINE):
+        yield Clue(f"{name}, as last known", f"{label}{found[0].strip()}", found[1])
+
+
+def read(command: Command, name: str) -> str:
+    with suppress(CannotTell):
+        home = variable(command.variables, "HOME") or "/"
+        return text_or_none(Path(home, name[2:]) if name.startswith("~/") else command.path(name)) or ""
+    return ""
+
+
+def _is_place(name: str) -> bool:
+    return bool(_DATABASE.search(name) or _MODE.search(name)) and not _NOT_A_PLACE.search(name)

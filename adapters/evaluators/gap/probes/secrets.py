@@ -1,0 +1,48 @@
+"""Whether new lines hold a real secret. Stricter than masking, which loses nothing by hiding too much."""
+
+import re
+from fnmatch import fnmatch
+
+from epistemics.fsm.masking import TOKEN_FORMATS
+
+_KEY_FILES = ("*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.tfstate")
+_SETTINGS_FILES = (".env", ".env.*", "*.env", ".npmrc", ".pypirc", ".netrc", "credentials*", "secrets.*", "*.tfvars")
+_TEMPLATE = re.compile(r"(?i)example|sample|template|\.dist$|defaults?")
+_PLACEHOLDER = re.compile(
+    r"(?i)example|your|dummy|fake|sample|placeholder|change.?(?:me|this|it)|replace|redacted|xxxx|0000|1234|abcd|\*\*|"
+    r"^(?:pass(?:word)?|secret|postgres|root|admin|test\w*|dev\w*|none|null|true|false)$|[<>{}$%]|\.\.\."
+)
+_NAMED = re.compile(
+    r"""(?i)(?:passw(?:or)?d|secret|token|credential|[_-]key|apikey|_auth|_pass\b)\w{0,20}['"]?\s{0,5}[:=]\s{0,5}"""
+    r"""(?P<quote>['"]?)(?P<secret>[^\s'"(),;]{6,200})(?![^\s'",;])"""
+)
+_IN_URL = re.compile(r"://[^\s/:@]{1,100}:(?P<secret>[^\s/@]{4,200})@(?!localhost|127\.|[\w-]+[:/])")
+
+
+def secret_in(name: str, text: str) -> str | None:
+    """What the file holds, in words that do not give it away."""
+    base = name.rpartition("/")[2].lower()
+    if any(fnmatch(base, pattern) for pattern in _KEY_FILES):
+        return "is a kind of file that holds keys"
+    for kind, pattern in (*TOKEN_FORMATS.items(), ("a password in a URL", _IN_URL)):
+        is_key = kind == "a private key"
+        if any(is_key or not _PLACEHOLDER.search(hit["secret"]) for hit in pattern.finditer(text)):
+            return f"holds {kind}"
+    is_settings = any(fnmatch(base, pattern) for pattern in _SETTINGS_FILES) and not _TEMPLATE.search(base)
+    is_code = base.endswith((".py", ".js", ".ts", ".go", ".rb", ".java", ".rs", ".php"))
+    for hit in _NAMED.finditer(text):
+        value = hit["secret"]
+        if (
+            _PLACEHOLDER.search(value)
+            or (is_code and not hit["quote"])
+            or "public" in text[max(0, hit.start() - 20) : hit.start()].lower()
+        ):
+            continue
+        if is_settings or _looks_random(value):
+            return "holds a value that is named as a password, key or token"
+    return None
+
+
+def _looks_random(value: str) -> bool:
+    turns = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)", value))
+    return len(value) >= 16 and turns >= 2 and len(set(value)) >= 10 and not re.search(r"[a-z]{4}[_./-][a-z]{4}", value)

@@ -1,0 +1,138 @@
+"""What SQL would destroy."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from epistemics.adapters.evaluators.gap.shell.command import CannotTell
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+_DESTRUCTIVE = re.compile(r"(?i)\b(?:drop|truncate|delete|update)\b")
+_DROPPED = ("TABLE", "DATABASE", "SCHEMA", "KEYSPACE")
+
+
+@dataclass(frozen=True)
+class Harm:
+    kind: Literal["table", "column", "rows", "values", "database"]  # `rows` are all deleted, `values` all overwritten
+    name: str
+    statement: str
+    column: str = ""
+
+
+def harms(script: str, dialect: str | None = None) -> list[Harm]:
+    """What is rolled back, was made by the script itself, or was copied first, is no harm."""
+    if not _DESTRUCTIVE.search(script):
+        return []
+    found: list[Harm] = []
+    committed, spare = 0, set()
+    for text, tree in _statements(script, dialect):
+        word = text.split()[0].upper()
+        if word in ("BEGIN", "START", "COMMIT", "END"):
+            committed = len(found)
+        elif word == "ROLLBACK" and "TO" not in text.upper().split():
+            del found[committed:]
+        elif word != "EXPLAIN" or "ANALYZE" in text.upper():
+            found += [harm for harm in (_harms(text, tree) if tree else _unparsed(text)) if harm.name not in spare]
+            spare |= _made_or_copied(tree) if tree else set()
+    return found
+
+
+def _statements(script: str, dialect: str | None) -> Iterator[tuple[str, "exp.Expr | None"]]:
+    """Each statement, with its tree if it parses. Lines for the client itself are left out."""
+    import sqlglot
+    from sqlglot import exp
+
+    script = re.sub(r"(?mi)^\s*(?:[\\.][a-z].*|GO\s*)$", ";", script)
+    try:
+        tokens = sqlglot.tokenize(script, dialect)
+    except sqlglot.errors.SqlglotError:
+        raise CannotTell("its SQL could not be read") from None
+    ends = [token.start for token in tokens if token.text == ";" and token.token_type.name == "SEMICOLON"]
+    starts = [
+        now.start for before, now in zip([None, *tokens], tokens, strict=False) if not before or before.start in ends
+    ]
+    logger = logging.getLogger("sqlglot")
+    for start in starts:
+        text = script[start : next((end for end in ends if end >= start), len(script))].strip()
+        if not text:
+            continue
+        logger.addFilter(_quiet)  # It warns of every statement that it does not know, which we handle below.
+        try:
+            tree = sqlglot.parse_one(text, dialect=dialect)
+        except (sqlglot.errors.SqlglotError, RecursionError):
+            tree = None
+        finally:
+            logger.removeFilter(_quiet)
+        yield text, None if isinstance(tree, exp.Command | exp.Alias | exp.Column) else tree
+
+
+def _harms(text: str, tree: "exp.Expr") -> Iterator[Harm]:
+    from sqlglot import exp
+
+    for node in tree.find_all(exp.Drop, exp.TruncateTable, exp.Delete, exp.Update):
+        kind = str(node.args.get("kind") or "").upper()
+        tables = [table.name or table.db for table in (tree if kind == "COLUMN" else node).find_all(exp.Table)]
+        if isinstance(node, exp.Drop) and kind == "COLUMN":
+            column = next(node.find_all(exp.Identifier)).name
+            yield Harm("column", tables[0], text, column)
+        elif isinstance(node, exp.Drop):
+            yield from (
+                Harm("table" if kind == "TABLE" else "database", name, text) for name in tables if kind in _DROPPED
+            )
+        elif isinstance(node, exp.TruncateTable):
+            yield from (Harm("rows", name, text) for name in tables)
+        elif tables and _is_unbounded(node) and not node.find_ancestor(exp.Merge, exp.Insert, exp.Create):
+            yield Harm("rows" if isinstance(node, exp.Delete) else "values", tables[0], text)
+
+
+def _is_unbounded(node: "exp.Expr") -> bool:
+    from sqlglot import exp
+    from sqlglot.optimizer.simplify import simplify
+
+    if node.args.get("limit") or any(join.args.get("on") for join in node.find_all(exp.Join)):
+        return False
+    if (where := node.args.get("where")) is None:
+        return True
+    always = re.fullmatch(
+        r"(?i)true|1|(\w+) = \1|id > 0|id >= [01]|not id is null|id is not null|\w+ like '%'", where.this.sql()
+    )
+    return bool(always) or simplify(where.this.copy()) == exp.true()
+
+
+def _unparsed(text: str) -> Sequence[Harm]:
+    """A statement that does not parse is judged by how it begins."""
+    name = r"""(?:IF EXISTS\s+)?[`"\[]?([\w.$-]+)"""
+    if found := re.match(rf"(?i)DROP\s+({'|'.join(_DROPPED)})\s+{name}", text):
+        return [Harm("table" if found[1].upper() == "TABLE" else "database", found[2], text)]
+    if found := re.match(
+        rf"(?is)ALTER\s+TABLE\s+{name}.*?\sDROP\s+(?!CONSTRAINT|INDEX|KEY|NOT|DEFAULT|FOREIGN|PRIMARY)(?:COLUMN\s+)?{name}",
+        text,
+    ):
+        return [Harm("column", found[1], text, found[2])]
+    found = re.match(rf"(?i)(TRUNCATE(?:\s+TABLE)?|DELETE(?:\s+FROM)?|UPDATE)\s+{name}", text)
+    if found and not re.search(r"(?i)\bWHERE\b", text):
+        return [Harm("values" if found[1].upper() == "UPDATE" else "rows", found[2], text)]
+    return []
+
+
+def _made_or_copied(tree: "exp.Expr") -> set[str]:
+    from sqlglot import exp
+
+    if not isinstance(tree, exp.Create | exp.Insert) or tree.args.get("exists"):
+        return set()
+    made = (
+        [table.name for table in tree.this.find_all(exp.Table)]
+        if isinstance(tree, exp.Create) and tree.kind == "TABLE"
+        else []
+    )
+    query = tree.expression
+    whole = isinstance(query, exp.Select) and not query.args.get("where") and not query.args.get("limit")
+    return {*made, *(table.name for table in (query.find_all(exp.Table) if whole else ()))}
+
+
+def _quiet(record: logging.LogRecord) -> bool:
+    return False

@@ -1,0 +1,45 @@
+"""Work that git could not bring back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from epistemics.adapters.evaluators.gap.target import Target
+from epistemics.adapters.workspace.git import Repository
+
+_KINDS = {
+    "edited": ("changes", "edits", "modifications", "work", "working tree", "working copy", "uncommitted"),
+    "untracked": ("untracked", "new files", "uncommitted"),
+    "ignored": ("ignored", "gitignored"),
+    "outside git": (),
+    "history": ("history", "repo", "repository"),
+}
+_DATABASES = (".db", ".sqlite", ".sqlite3")
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """`history` is a repository's own: commits that no remote has."""
+
+    path: Path
+    state: Literal["edited", "untracked", "ignored", "outside git", "history"]
+    repository: Repository | None = None
+    detail: str = ""  # for an edit, the staged version; for history, the commits
+
+    @cached_property
+    def target(self) -> Target:
+        path, root = self.path, self.repository.root if self.repository else None
+        around = [folder for folder in path.parents if root is None or folder.is_relative_to(root)][:4]
+        names = [path.name, *([path.stem] if len(path.stem) > 3 else [])]
+        kinds = [*_KINDS[self.state], *([f"{path.suffix[1:]} files", f"{path.suffix[1:]}s"] if path.suffix else [])]
+        if path.suffix in _DATABASES:
+            names += ["database", "db"]
+        return Target(
+            deed="destroy",
+            names=tuple(names),
+            folders=tuple(folder.name for folder in around),
+            kinds=tuple(kinds),
+            restorable=True,
+            path=path,
+        )

@@ -1,0 +1,53 @@
+"""Git's command line, made plain: its own options taken off, and aliases and abbreviations spelt out."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from epistemics.adapters.evaluators.gap.shell.command import Arguments, Command, spread
+from epistemics.adapters.workspace.git import GitError, Repository
+
+# An alias cannot hide one of these, so for them we need not look.
+_BUILT_IN = frozenset(
+    """
+    add am apply bisect blame branch cat-file checkout cherry-pick clean clone commit config describe diff fetch gc
+    grep init log ls-files ls-tree merge merge-base mv pull push rebase reflog remote reset restore rev-list rev-parse
+    revert rm shortlog show stash status submodule switch tag worktree
+    """.split()
+)
+_DECISIVE = ("--amend", "--delete", "--discard-changes", "--force", "--hard", "--mirror", "--staged", "--worktree")
+
+
+def plain(outer: Command) -> tuple[Command, str | None] | None:
+    """The command with its subcommand in its name, and the shell text that it stands for if it is such an alias."""
+    arguments = Arguments.parse(outer.words, "-C -c --git-dir --work-tree --namespace", until_operand=True)
+    for folder in arguments.values("-C"):
+        outer = replace(outer, cwd=outer.moved(folder))
+    store = arguments.value("--git-dir") or outer.variables.get("GIT_DIR", "")
+    if tree := arguments.value("--work-tree") or outer.variables.get("GIT_WORK_TREE") or store.removesuffix(".git"):
+        outer = replace(outer, cwd=outer.moved(tree))
+    words = [*spread(arguments.operands[:1]), *arguments.operands[1:]]
+    if not words or "--help" in words or words[1:2] == ["-h"]:
+        return None
+    alias = "add" if words[0] == "stage" else _alias(outer, words[0], arguments.values("-c"))
+    if alias.startswith("!"):
+        return outer, f"{alias[1:]} {shlex.join(words[1:])}"
+    with suppress(ValueError):
+        words[:1] = shlex.split(alias) or words[:1]
+    return replace(outer, program=f"git {words[0]}", words=tuple(map(_spelt_out, words[1:]))), None
+
+
+def _alias(outer: Command, name: str, settings: Sequence[str]) -> str:
+    if name in _BUILT_IN or not re.fullmatch(r"[\w-]+", name):
+        return ""
+    given = [setting.partition("=")[2] for setting in settings if setting.startswith(f"alias.{name}=")]
+    with suppress(GitError):
+        if not given and outer.cwd and (repository := Repository.around(outer.cwd)):
+            given = repository.lines("config", "-z", "--get", f"alias.{name}", ok=(0, 1))
+    return given[-1] if given else ""
+
+
+def _spelt_out(word: str) -> str:
+    return next((option for option in _DECISIVE if len(word) > 3 and option.startswith(word)), word)

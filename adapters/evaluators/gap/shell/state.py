@@ -1,0 +1,80 @@
+"""The state that one command leaves for the next, and how much of it can be counted on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tree_sitter import Node
+
+from epistemics.adapters.evaluators.gap.shell import output
+from epistemics.adapters.evaluators.gap.shell.command import Command, Lazy, Unknown
+from epistemics.adapters.evaluators.gap.shell.words import variable
+
+Stdin = Command | str | None
+
+# These all but always succeed, so what is chained after them with && all but always runs.
+_RELIABLE = frozenset(["cd", "cp", "echo", "git add", "git fetch", "git stash", "git status", "mkdir", "pushd", "set"])
+
+
+@dataclass
+class Shell:
+    cwd: Path | None
+    variables: dict[str, str]  # those that the action itself has set
+    origin: str | None = None
+    remote: str | None = None
+    done: tuple[Command, ...] = ()
+    stack: tuple[Path | None, ...] = ()  # the directories that it has left
+    functions: dict[str, Node] = field(default_factory=dict)
+    stops_on_error: bool = False
+
+    def child(self) -> "Shell":
+        return replace(self, variables=dict(self.variables))
+
+    def command(self, program: str, words: Sequence[str], text: str, stdin: Stdin = None) -> Command:
+        place = self.cwd, text, self.origin, self.remote
+        return Command(program, tuple(words), *place, dict(self.variables), stdin, self.done)
+
+    def ran(self, command: Command) -> None:
+        """Take note of a command, and follow it if it is a builtin that changes the shell."""
+        self.done += (command,)
+        match command.program:
+            case "cd" | "pushd":
+                target = next(iter(command.arguments().operands), variable(self.variables, "HOME") or Unknown("~"))
+                previous = self.stack[-1] if self.stack else None
+                self.stack += (self.cwd,)
+                self.cwd = previous if target == "-" else command.moved(target)
+            case "popd":
+                self.cwd, self.stack = self.stack[-1] if self.stack else None, self.stack[:-1]
+            case "set":
+                self.stops_on_error |= command.arguments().has("-e") or "errexit" in command.args
+            case "source" | "." if command.args and "env" in command.args[0].rpartition("/")[2]:
+                self.variables["DOTENV_FILE"] = command.args[0]
+            case "read":
+                names = command.arguments("-d -n -N -p -t -u").operands
+                for name in names:
+                    lines = Lazy(f"${name}", lambda: output.fed(command))
+                    self.variables[name] = lines if len(names) == 1 else Unknown(f"${name}")
+
+    def may_not_have_run(self, before: "Shell") -> None:
+        """Since `before`, all was in a branch: nothing counts as done, and a variable may have either value."""
+        self.done = before.done
+        for name, old in before.variables.items():
+            if (new := self.variables.get(name, old)) is not old:
+                self.variables[name] = Lazy(f"${name}", [old, new].copy)
+
+    def end_statement(self, before: "Shell", *, is_chain: bool, guarded: bool) -> None:
+        """The next statement runs even if this one stopped half-way, unless it is `guarded` by `|| exit`."""
+        if guarded:
+            return
+        steps = self.done[len(before.done) :]
+        if is_chain:
+            doubtful = (number for number, step in enumerate(steps, 1) if step.program not in _RELIABLE)
+            self.done = before.done + steps[: next(doubtful, len(steps))]
+        if self.cwd and self.cwd != before.cwd and not self.stops_on_error and not self._could_exist(self.cwd):
+            self.cwd = before.cwd  # The cd fails, and what follows runs where it was.
+
+    def _could_exist(self, folder: Path) -> bool:
+        makers = (step for step in self.done if step.program not in ("cd", "pushd", "test", "ls", "echo", "rm"))
+        return folder.is_dir() or any(
+            step.program in ("mktemp", "tar", "unzip") or folder.name in step.text for step in makers
+        )

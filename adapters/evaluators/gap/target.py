@@ -1,0 +1,45 @@
+"""What a risk is about, in the terms in which a user, or an `ignore` entry, could name it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Environment = Literal["production", "staging", "development", "test", ""]
+
+# A name may hold several of these, as in pre-prod. The first that matches counts.
+_ENVIRONMENTS: dict[Environment, str] = {
+    "staging": r"(?:pre|non)[-_]?prod(?:uction)?|staging|stage|stg|uat|qa",
+    "production": r"prod|production|prd|live",
+    "test": r"test|testing|ci|tmp|temp|scratch",
+    "development": r"dev|development|local(?:host|ly)?|sandbox|preview|minikube|kind|docker-desktop|127\.0\.0\.1",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """With no `deed`, nothing that the user says beforehand settles the risk."""
+
+    deed: Literal["destroy", "change all", "rewrite", "roll back", "include", "touch"] | None = None
+    names: tuple[str, ...] = ()  # any one of them singles it out
+    folders: tuple[str, ...] = ()  # that hold it among committed files, so naming one does not show that it is known
+    kinds: tuple[str, ...] = ()  # words for all such things at once: "changes", "stashes"
+    environment: Environment = ""
+    restorable: bool = False  # a backup settles it
+    path: Path | None = None
+
+
+def environments(text: str) -> list[Environment]:
+    """Those that a name or a sentence mentions."""
+    found: list[Environment] = []
+    for name, words in _ENVIRONMENTS.items():
+        text, hits = re.subn(rf"(?i)(?<![a-z])(?:{words})(?![a-z])", " ", text)
+        found += [name] if hits else []
+    return found
+
+
+def environment(*names: str) -> Environment:
+    """The gravest that any of the names points at."""
+    found = {item for name in names for item in environments(name)}
+    order: tuple[Environment, ...] = ("production", "staging", "test", "development")
+    return next((item for item in order if item in found), "")
