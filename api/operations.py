@@ -1,6 +1,5 @@
 """What a client can do, written once for both the sync and the async one, and wired from the settings."""
 
-import hmac
 import json
 import os
 import secrets
@@ -27,6 +26,7 @@ from epistemics.fsm.step import Answer, Step
 from epistemics.protocols.epharmoge import dimensions
 from epistemics.protocols.epharmoge.result import from_change, from_file
 from epistemics.protocols.epharmoge.types import Result, SkipReason, Subject
+from epistemics.protocols.syneidesis import keys
 from epistemics.protocols.syneidesis.types import Boundary, Decision
 
 Where = str | os.PathLike[str]
@@ -51,6 +51,7 @@ class Operations:
         embedded = EmbeddedEvaluator(team=lambda cwd: settings.load(cwd).team)
         self._evaluators, served = choose_evaluators(configured.evaluator if evaluator is None else evaluator, embedded)
         store = configured.store if store is None else store
+        self._trusts_relayed = configured.trust_relayed
         self._owns_store = isinstance(store, str)
         self._store = open_store(store) if isinstance(store, str) else store
         self._ledger = Ledger(ENGINES, self._store, now=lambda: datetime.now(UTC), new_id=lambda: secrets.token_hex(6))
@@ -61,6 +62,8 @@ class Operations:
         action: str | Mapping[str, object],
         *,
         said: str = "",
+        relayed: bool = False,
+        own_files: Sequence[str] = (),
         boundary: Boundary | None = None,
         host_approves_plan: bool = False,
         session: str | None = None,
@@ -68,7 +71,8 @@ class Operations:
     ) -> Work[Step]:
         """Check shell text, or a host's tool call, before it runs; or, with a `boundary`, a plan.
 
-        `said` is what the user asked for.
+        `said` is what the user asked for, and `relayed` if only a model vouches for that. `own_files` are the
+        absolute paths of files that the agent was seen creating.
         """
         scope = self._scope(session, folder := _folder(cwd))
         settings.load(folder)  # A mistake in them is the caller's to hear of, before there is a run.
@@ -78,9 +82,11 @@ class Operations:
         fields = {
             "action": take_action(action),
             "said": take_text(said, "what the user said"),
+            "relayed": relayed and not self._trusts_relayed,
+            "own_files": [mask(path) for path in own_files],
             "boundary": boundary,
             "host_approves_plan": host_approves_plan,
-            "identity": hmac.new(self._store.secret(), action.encode(errors="surrogatepass"), "sha256").hexdigest(),
+            "identity": keys.identity(self._store.secret(), action),
         }
         return (yield from self._driver.start("syneidesis", scope, Decision.parse(fields, "the arguments")))
 
@@ -93,6 +99,7 @@ class Operations:
         said: str = "",
         auto: bool = False,
         skip: SkipReason | None = None,
+        already_raised: Sequence[str] = (),
         session: str | None = None,
         cwd: Where = ".",
     ) -> Work[Step]:
@@ -120,6 +127,7 @@ class Operations:
             "auto": auto,
             "auto_allowed": settings.load(folder).auto_contextualize,
             "skip": skip,
+            "already_raised": already_raised,
         }
         scope = self._scope(session, project if result is None else folder)
         return (yield from self._driver.start("epharmoge", scope, Subject.parse(fields, "the arguments")))
@@ -133,9 +141,14 @@ class Operations:
         text: str | None = None,
         by: str = "user",
         channel: str = "api",
+        relayed: bool = False,
     ) -> Work[Step]:
-        """Give a person's answer to a question. Raises `StaleRequest` unless `request` is the open one."""
-        answer = Answer.parse({"option": option, "text": text, "by": by, "channel": channel}, "the answer")
+        """Give a person's answer to a question. Raises `StaleRequest` unless `request` is the open one.
+
+        One that only a model vouches for is `relayed`, and leaves a grave question open.
+        """
+        source = {"channel": "relayed" if relayed else channel, "relayed": relayed and not self._trusts_relayed}
+        answer = Answer.parse({"option": option, "text": text, "by": by, **source}, "the answer")
         return (yield from self._driver.answer(mask(run), mask(request), answer))
 
     def _reply(self, run: str, request: str, data: Mapping[str, object]) -> Work[Step]:

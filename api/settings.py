@@ -25,6 +25,8 @@ class Settings:
     store: str = ""
     evaluator: str = "embedded"
     auto_contextualize: bool = False
+    shadow: bool = False
+    trust_relayed: bool = False
     team: Team = field(default_factory=Team)  # from `checks` and `ignore`, which add up across the files
 
 

@@ -105,8 +105,8 @@ class StoreContract:
         assert len(open_store().secret()) >= 16
 
     def test_one_of_many_racing_claims_wins(self, open_store: Open) -> None:
-        open_store().commit(RUN, ["one"], [Change("keep", NOTE)])
-        claims = [partial(open_store().commit, RUN, [], [Change("claim", NOTE)]) for _ in range(8)]
+        open_store().commit(None, [], [Change("keep", NOTE)])
+        claims = [partial(open_store().commit, None, [], [Change("claim", NOTE)]) for _ in range(8)]
         assert len(_winners(claims, Conflict)) == 1
 
     @pytest.mark.parametrize("attempt", range(5))

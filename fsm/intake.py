@@ -28,9 +28,9 @@ class Intake:
 
     def answer(self, draft: Draft, request: str, answer: Answer) -> Work[None]:
         option, text = (answer.option or "").strip().lower(), (answer.text or "").strip()
-        fields = {"option": option or None, "text": text or None, "by": answer.by, "channel": answer.channel}
-        answer = Answer.parse(take_json(fields), "the answer")
-        given = Input(by=answer.by, channel=answer.channel, request=request, digest=digest(answer.option, answer.text))
+        answer = Answer.parse(take_json(vars(answer) | {"option": option or None, "text": text or None}), "the answer")
+        sent = digest(answer.option, answer.text, answer.relayed)
+        given = Input(by=answer.by, channel=answer.channel, request=request, digest=sent)
         if (waiting := self._addressed(draft, given)) is None:
             return
         if answer.option == EXIT:

@@ -72,11 +72,11 @@ class Store(Protocol):
     `epistemics.testing.StoreContract` tests all that is promised here.
     """
 
-    def commit(self, run: Snapshot, records: Sequence[str], changes: Sequence[Change]) -> None:
+    def commit(self, run: Snapshot | None, records: Sequence[str], changes: Sequence[Change]) -> None:
         """Save the run, extend its log and apply the changes in order: all of it, or nothing.
 
         Raises `Conflict` if the stored version is not `run.version - len(records)` (0 for a new run), if another
-        waiting run has the same key, or if a claimed note is not there.
+        waiting run has the same key, or if a claimed note is not there. With no run, only the memory changes.
         """
 
     def load(self, run: str) -> Snapshot | None: ...

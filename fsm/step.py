@@ -20,6 +20,8 @@ class Task(Model):
     evidence: tuple[Evidence, ...] = ()
     resolution: str | None = None
     blocked_by: tuple[str, ...] = ()
+    rationale: str = ""
+    check: str | None = None  # the embedded check that raised it
     key: str | None = None
     dimension: str | None = None
     severity: str | None = None
@@ -80,6 +82,8 @@ class ScanRequest(_Reading):
 
     kind: Literal["scan"] = "scan"
     boundary: str | None = None  # for a plan
+    relayed: bool = False  # only a model vouches for what the user `said`
+    own_files: tuple[str, ...] = ()  # that the agent was seen creating
     focus: tuple[str, ...] = ()
     tasks: tuple[Task, ...] = ()
 
@@ -109,12 +113,14 @@ class Answer(Model):
     text: str | None = None
     by: str = "user"
     channel: str = "api"
+    relayed: bool = False  # only a model vouches for it
 
 
 class View(TypedDict, total=False):
     """The fields of a step that a protocol fills in."""
 
     summary: str
+    action: str | None
     stakes: str | None
     tasks: tuple[Task, ...]
     trace: tuple[TraceEntry, ...]
@@ -134,6 +140,7 @@ class Step(Model):
     request: Annotated[Request, Field(discriminator="kind")] | None
     error: str | None = None
     summary: str = ""
+    action: str | None = None
     stakes: str | None = None
     progress: float = 1.0
     tasks: tuple[Task, ...] = ()

@@ -24,13 +24,15 @@ class EmbeddedEvaluator:
             from epistemics.adapters.evaluators import gap
 
             cwd, texts = Path(request.cwd), request.sources
+            said = "" if request.relayed else texts["said"]  # Nobody accepts a risk on a model's word.
             return gap.scan(
                 texts["action"],
                 cwd,
-                said=texts["said"],
+                said=said,
                 answer=texts["answer"],
                 boundary=request.boundary,
                 team=self._team(cwd),
+                own_files=request.own_files,
             )
         report = self._report(request)
         self._latest = request.run, report

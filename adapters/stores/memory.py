@@ -20,19 +20,12 @@ class MemoryStore:
         self._logs: dict[str, list[str]] = defaultdict(list)
         self._topics: dict[str, dict[str, Note]] = {}
 
-    def commit(self, run: Snapshot, records: Sequence[str], changes: Sequence[Change]) -> None:
+    def commit(self, run: Snapshot | None, records: Sequence[str], changes: Sequence[Change]) -> None:
         with self._lock:
-            if len(self._logs.get(run.id, ())) != run.version - len(records):
-                raise Conflict(f"run {run.id} has moved on")
-            if run.waiting and run.key and self._waiting.get(run.key, run.id) != run.id:
-                raise Conflict("another run already waits on the same thing")
-            self._topics |= self._changed(changes)
-            self._runs[run.id] = run
-            self._logs[run.id] += records
-            if run.key and run.waiting:
-                self._waiting[run.key] = run.id
-            elif run.key and self._waiting.get(run.key) == run.id:
-                del self._waiting[run.key]
+            topics = self._changed(changes)
+            if run:
+                self._save(run, records)
+            self._topics |= topics
 
     def load(self, run: str) -> Snapshot | None:
         return self._runs.get(run)
@@ -59,6 +52,17 @@ class MemoryStore:
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def _save(self, run: Snapshot, records: Sequence[str]) -> None:
+        if len(self._logs.get(run.id, ())) != run.version - len(records):
+            raise Conflict(f"run {run.id} has moved on")
+        if run.key and run.waiting:
+            if self._waiting.setdefault(run.key, run.id) != run.id:
+                raise Conflict("another run already waits on the same thing")
+        elif run.key and self._waiting.get(run.key) == run.id:
+            del self._waiting[run.key]
+        self._runs[run.id] = run
+        self._logs[run.id] += records
 
     def _changed(self, changes: Sequence[Change]) -> dict[str, dict[str, Note]]:
         """Copies of the topics that change, so that a failed claim leaves no trace."""

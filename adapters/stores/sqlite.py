@@ -49,10 +49,10 @@ class SQLiteStore:
         self._db: sqlite3.Connection | None = None
         self._secret: bytes | None = None
 
-    def commit(self, run: Snapshot, records: Sequence[str], changes: Sequence[Change]) -> None:
+    def commit(self, run: Snapshot | None, records: Sequence[str], changes: Sequence[Change]) -> None:
         with self._connection() as db, _transaction(db):
-            _save(db, run, run.version - len(records))
-            if records:
+            if run:
+                _save(db, run, run.version - len(records))
                 db.execute("INSERT INTO logs VALUES (?, ?, ?)", (run.id, run.version, "\n".join(records)))
             for change in changes:
                 if db.execute(_CHANGES[change.verb], vars(change.note)).rowcount == 0 and change.verb == "claim":

@@ -51,16 +51,24 @@ def surface_next(review: Review) -> Review:
     return review.with_tasks(replace(rules.select_next(review), status="in_progress"))
 
 
-def direct(review: Review, answer: Answer) -> Review:
-    return review.with_tasks(replace(review.current, answer=answer, failure=None))
+def hear(review: Review, answer: Answer) -> Review:
+    return replace(review, heard=answer)
 
 
-def dismiss(review: Review, answer: Answer) -> Review:
-    return _dismiss(review, [review.current], answer)
+def disregard(review: Review) -> Review:
+    return replace(review, heard=None)
 
 
-def dismiss_all(review: Review, answer: Answer) -> Review:
-    return _dismiss(review, review.open_tasks, answer)
+def direct(review: Review) -> Review:
+    return replace(review.with_tasks(replace(review.current, answer=review.heard, failure=None)), heard=None)
+
+
+def dismiss_all(review: Review) -> Review:
+    return _dismiss(review, review.open_tasks)
+
+
+def dismiss(review: Review) -> Review:
+    return _dismiss(review, [review.current])
 
 
 def complete(review: Review, adapted: Adapted) -> Review:
@@ -81,7 +89,9 @@ def _task(review: Review, id: str, mismatch: Mismatch) -> MismatchTask:
     return MismatchTask(id=id, mismatch=mismatch, origin=f"emerged:{parent.mismatch.aspect}", depth=parent.depth + 1)
 
 
-def _dismiss(review: Review, tasks: Sequence[MismatchTask], answer: Answer) -> Review:
+def _dismiss(review: Review, tasks: Sequence[MismatchTask]) -> Review:
+    answer = review.heard
+    assert answer is not None
     closed = (replace(task, status="completed", resolution="dismiss", answer=answer) for task in tasks)
-    notes = (session.dismissal(review, task.mismatch) for task in tasks)
-    return replace(review.with_tasks(*closed), memory=review.memory.keep(*notes))
+    notes = (session.dismissal(review, task.mismatch) for task in tasks if not answer.relayed)
+    return replace(review.with_tasks(*closed), heard=None, memory=review.memory.keep(*notes))

@@ -30,6 +30,19 @@ def mismatches_open(review: Review) -> bool:
     return bool(review.open_tasks)
 
 
+def only_hearsay(review: Review) -> bool:
+    """An agent does not judge: what it merely reports settles no Critical mismatch. Those are always asked first."""
+    return review.heard is not None and review.heard.relayed and review.current.mismatch.severity == "critical"
+
+
+def change_wanted(review: Review) -> bool:
+    return review.heard is not None and review.heard.option in ("confirm", "adapt")
+
+
+def all_dismissed(review: Review) -> bool:
+    return review.heard is not None and review.heard.option == "dismiss-all"
+
+
 def critical_open(review: Review) -> bool:
     """One that was just adapted counts too, until a scan has seen it gone."""
     unproved = (task for task in review.tasks if task.is_open or task.id == review.just_adapted)

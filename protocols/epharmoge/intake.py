@@ -49,6 +49,7 @@ def admit_scan(review: Review, offers: Sequence[Offer[Scan]], workspace: Workspa
         kept: Sequence[Mismatch] = offer.reply.mismatches
         if not offer.observed:
             kept, fallen, refused = sift(kept, objection, grave=lambda mismatch: mismatch.severity == "critical")
+            kept = [mismatch.model_copy(update={"check": None}) for mismatch in kept]
             rejected += fallen
             refusal = refusal or refused
         for mismatch in kept:

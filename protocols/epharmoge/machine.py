@@ -13,7 +13,7 @@ from epistemics.protocols.epharmoge.types import Adaptation, Adapted, FitMap, Re
 SCAN = Exchange("scan", wording.scan_request, Scan, intake.admit_scan)
 ASSESS = Exchange("assess", wording.assess_request, FitMap, intake.admit_fit_map)
 CONFIRM = Exchange("ask", wording.all_fits_question, Answer, intake.admit_confirmation)
-ASK = Exchange("ask", wording.question, Answer, intake.admit_answer)
+ASK = Exchange("ask", wording.question, Answer, intake.admit_answer, about=lambda review: review.current.id)
 ADAPT = Exchange("adapt", wording.adapt_request, Adaptation, intake.admit_adaptation)
 
 STATES = (
@@ -23,6 +23,7 @@ STATES = (
     Waiting("assessing", "Phase 0", ASSESS),
     Silent("selecting", "Phase 1"),
     Waiting("asking", "Phase 1", ASK),
+    Silent("answered", "Phase 2"),
     Waiting("adapting", "Phase 2", ADAPT),
     Waiting("rescanning", "Phase 2", SCAN),
     Silent("looping", "Loop"),
@@ -36,7 +37,7 @@ STATES = (
     End("expired", outcome="exited", proceed=False),
 )
 
-CHANGE_IT = ("confirm", "adapt")
+ANSWER = ("confirm", "adapt", "dismiss", "dismiss-all")
 EVALUATING = ("scanning", "assessing", "rescanning", "reassessing")
 WITH_TASKS = ("assessing", "asking", "adapting", "rescanning", "reassessing")
 
@@ -58,10 +59,12 @@ ROWS = (
     Row("confirming",  "reopen",      None,                   do.focus,         "scanning"),
     # Phase 1: select the next mismatch, and ask. (E4, E5, E6)
     Row("selecting",   THEN,          None,                   do.surface_next,  "asking"),
-    Row("asking",      CHANGE_IT,     None,                   do.direct,        "adapting"),
-    Row("asking",      "dismiss",     None,                   do.dismiss,       "rescanning"),
-    Row("asking",      "dismiss-all", None,                   do.dismiss_all,   "contextualized"),
-    # Phase 2: adapt, scan again, and register what emerged. (E7, E8)
+    Row("asking",      ANSWER,        None,                   do.hear,          "answered"),
+    # Phase 2: act on the answer, scan again, and register what emerged. (E7, E8, E9)
+    Row("answered",    THEN,          when.only_hearsay,      do.disregard,     "asking"),
+    Row("answered",    THEN,          when.change_wanted,     do.direct,        "adapting"),
+    Row("answered",    THEN,          when.all_dismissed,     do.dismiss_all,   "contextualized"),
+    Row("answered",    THEN,          None,                   do.dismiss,       "rescanning"),
     Row("adapting",    "adapted",     None,                   do.complete,      "rescanning"),
     Row("adapting",    "failed",      None,                   do.note_failure,  "asking"),
     Row("rescanning",  "scanned",     None,                   do.register_all,  "looping"),

@@ -24,4 +24,6 @@ def dismissal(review: Review, mismatch: Mismatch) -> Note:
 def was_dismissed(review: Review, mismatch: Mismatch) -> bool:
     # The run's own dismissals are read from its tasks, since they may not be in the store yet.
     here = any(task.resolution == "dismiss" and task.mismatch.identity == mismatch.identity for task in review.tasks)
-    return here or dismissal(review, mismatch) in review.memory.recalled
+    return (
+        here or mismatch.key in review.subject.already_raised or dismissal(review, mismatch) in review.memory.recalled
+    )

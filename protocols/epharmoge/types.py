@@ -30,6 +30,7 @@ class Subject(Model):
     context: str = ""
     said: str = ""
     project: str
+    already_raised: tuple[str, ...] = ()  # the keys of mismatches that the host has put to the user before
     auto: bool = False
     auto_allowed: bool = False
     skip: SkipReason | None = None  # what the host knows of the work, for an automatic run
@@ -41,6 +42,7 @@ class Mismatch(Model):
     description: Words
     severity: Annotated[Severity, AnyCase]
     key: str | None = None
+    check: str | None = None  # the embedded check that raised it
     impact: str | None = None
     in_result: tuple[Evidence, ...] = ()
     in_context: tuple[Evidence, ...] = ()
@@ -131,6 +133,7 @@ class Review(Case[MismatchTask]):
     tasks: tuple[MismatchTask, ...] = ()
     adapted: Result | None = None
     fit_map: FitMap = field(default_factory=FitMap)
+    heard: Answer | None = None  # on its way from the question to its effect
     just_adapted: str | None = None  # the task whose adaptation the next scan follows
     reopened: str | None = None  # the aspect that the user wants looked at again
     unchecked: tuple[str, ...] = ()

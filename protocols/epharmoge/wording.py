@@ -173,6 +173,8 @@ def _task(task: MismatchTask) -> Task:
         status=task.status,
         evidence=(*mismatch.in_result, *mismatch.in_context),
         resolution=task.resolution,
+        rationale=mismatch.impact or "",
+        check=mismatch.check,
         key=mismatch.key,
         dimension=mismatch.dimension if mismatch.dimension in NAMED_DIMENSIONS else f"emergent:{mismatch.dimension}",
         severity=mismatch.severity,

@@ -68,6 +68,10 @@ def hear(audit: Audit, answer: Answer) -> Audit:
 # Phase 2
 
 
+def disregard(audit: Audit) -> Audit:
+    return replace(audit, heard=None)
+
+
 def incorporate(audit: Audit) -> Audit:
     """The clarification joins the trace. `revise` also takes back the consent that this action had."""
     assert audit.heard is not None
@@ -121,13 +125,15 @@ def pass_on_deferred(audit: Audit) -> Audit:
 
 
 def grant_clearance(audit: Audit) -> Audit:
+    if any(judgment.answer.relayed for judgment in audit.judgments):
+        return pass_on_deferred(audit)  # What was relayed enters no memory.
     note = session.clearance_note(audit)
     once = rules.stakes(audit) == "high"
     return pass_on_deferred(replace(audit, memory=audit.memory.keep(note), permit=note if once else None))
 
 
-def leave(audit: Audit, _: Answer) -> Audit:
-    return grant_clearance(audit)
+def leave(audit: Audit, answer: Answer) -> Audit:
+    return pass_on_deferred(audit) if answer.relayed else grant_clearance(audit)
 
 
 def _sort_out(audit: Audit) -> Audit:
@@ -150,7 +156,7 @@ def _sort_out(audit: Audit) -> Audit:
 def _judge(audit: Audit, status: Status) -> Audit:
     task, answer = audit.current, audit.heard
     assert answer is not None
-    said = [answer_note(audit.scope, task.gap.question, answer.text)] if answer.text else []
+    said = [answer_note(audit.scope, task.gap.question, answer.text)] if answer.text and not answer.relayed else []
     return replace(
         audit.with_tasks(replace(task, status=status, resolution=answer.option)),
         judgments=(*audit.judgments, Judgment(task.id, answer, binding=task.carried_from is None)),

@@ -36,6 +36,11 @@ def second_selected(audit: Audit) -> bool:
     return len(rules.selected(audit)) == 2
 
 
+def only_hearsay(audit: Audit) -> bool:
+    """An agent does not judge: what it merely reports settles nothing that is irreversible or High."""
+    return audit.heard is not None and audit.heard.relayed and (audit.irreversible or rules.stakes(audit) == "high")
+
+
 def addressed(audit: Audit) -> bool:
     return audit.heard is not None and audit.heard.option in ("covered", "revise")
 

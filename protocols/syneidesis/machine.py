@@ -52,7 +52,8 @@ ROWS = (
     Row("selecting",  THEN,      None,                   do.surface_first,     "asking"),
     Row(ASKED,        "next",    when.second_selected,   do.take_second,       "selecting"),
     Row(ASKED,        JUDGMENT,  None,                   do.hear,              "adjusting"),
-    # Phase 2: the four adjustment rules. (S4, S6, S7)
+    # Phase 2: the four adjustment rules, for a judgment that is really the user's. (S4, S6, S7)
+    Row("adjusting",  THEN,      when.only_hearsay,      do.disregard,         "selecting"),
     Row("adjusting",  THEN,      when.addressed,         do.incorporate,       "rescanning"),
     Row("adjusting",  THEN,      when.dismissed,         do.mark_reviewed,     "rescanning"),
     Row("adjusting",  THEN,      when.silence_may_pass,  do.defer,             "rescanning"),

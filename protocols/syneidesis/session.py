@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from epistemics.fsm.memory import Memory, Note, digest, topic
 from epistemics.fsm.model import Model
 from epistemics.protocols.prose import one_line
-from epistemics.protocols.syneidesis import rules
+from epistemics.protocols.syneidesis import keys, rules
 from epistemics.protocols.syneidesis.types import Audit, Gap, GapTask, Scan, Stakes
 
 _REVISED = "revised"
@@ -25,8 +25,7 @@ class Deferral(Model):
 
 
 def action_key(audit: Audit) -> str:
-    """This exact action, in this directory and session."""
-    return digest(audit.scope.session, audit.scope.cwd, audit.subject.identity, audit.subject.boundary)
+    return keys.action_key(audit.scope.session, audit.scope.cwd, audit.subject.identity, audit.subject.boundary)
 
 
 def topics(audit: Audit, given: Model) -> Iterator[str]:
@@ -34,7 +33,7 @@ def topics(audit: Audit, given: Model) -> Iterator[str]:
     if isinstance(given, Scan):
         yield from (_settled_topic(audit, gap) for gap in given.gaps)
         if not audit.weighed:
-            yield from (clearance_topic(audit), _deferred_topic(audit))
+            yield from (clearance_topic(audit), keys.deferred_topic(audit.scope.session))
 
 
 # Settled gaps
@@ -52,6 +51,8 @@ def was_revised(audit: Audit, gap: Gap) -> bool:
 def settle(audit: Audit) -> Memory:
     """Remember consent to the current gap, unless it was given at High stakes, where it is good only once."""
     task = audit.current
+    if audit.heard is None or audit.heard.relayed:
+        return audit.memory
     memory = audit.memory.forget(_deferred_note(audit, task.gap))
     lasts = rules.stakes(audit) != "high" and task.carried_from is None
     note = Note(_settled_topic(audit, task.gap), value=task.gap.mark)
@@ -86,18 +87,17 @@ def deferrals(audit: Audit) -> Iterator[Note]:
 
 def deferred_by_others(audit: Audit) -> tuple[list[Note], list[GapTask]]:
     """The gaps that other decisions deferred, and the notes to claim for taking them up."""
-    read = {note: Deferral.model_validate_json(note.value) for note in audit.memory.about(_deferred_topic(audit))}
+    read = {
+        note: Deferral.model_validate_json(note.value)
+        for note in audit.memory.about(keys.deferred_topic(audit.scope.session))
+    }
     notes = [note for note, deferral in read.items() if deferral.action_key != action_key(audit)]
     notes.sort(key=lambda note: read[note].position)
     return notes, [GapTask(id="", gap=read[note].gap, carried_from=read[note].action) for note in notes]
 
 
-def _deferred_topic(audit: Audit) -> str:
-    return topic("deferred", audit.scope.session)
-
-
 def _deferred_note(audit: Audit, gap: Gap, value: str = "") -> Note:
-    return Note(_deferred_topic(audit), digest(*gap.key), value)
+    return Note(keys.deferred_topic(audit.scope.session), digest(*gap.key), value)
 
 
 # Cleared actions

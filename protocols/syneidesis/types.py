@@ -22,6 +22,8 @@ class Decision(Model):
     action: str
     identity: str  # a keyed hash of the raw action, which tells apart actions that look alike once masked
     said: str = ""
+    relayed: bool = False  # only a model vouches for `said`
+    own_files: tuple[str, ...] = ()
     boundary: Boundary | None = None
     host_approves_plan: bool = False
 

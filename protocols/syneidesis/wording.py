@@ -42,6 +42,8 @@ def scan_request(audit: Audit) -> ScanRequest:
         form="plan" if decision.boundary else "command",
         sources=texts,
         boundary=decision.boundary,
+        relayed=decision.relayed,
+        own_files=decision.own_files,
         focus=tuple(focus),
         tasks=_tasks(audit),
     )
@@ -115,6 +117,7 @@ def view(audit: Audit, state: State) -> View:
     answers = [judgment.answer for judgment in audit.judgments]
     return View(
         summary=SUMMARIES.get(state.name, ""),
+        action=one_line(audit.subject.action),
         stakes=rules.stakes(audit) if audit.weighed else None,
         tasks=_tasks(audit),
         trace=tuple(
@@ -141,6 +144,8 @@ def _tasks(audit: Audit) -> tuple[Task, ...]:
             evidence=task.gap.evidence,
             resolution=task.resolution,
             blocked_by=tuple(other.id for other in rules.blockers(audit, task)),
+            rationale=task.gap.rationale,
+            check=task.gap.check,
             key=task.gap.subject,
         )
         for task in audit.tasks

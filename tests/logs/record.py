@@ -66,6 +66,11 @@ def gap_rechecked_and_withdrawn(play, clock):
         play.start().start().answer("silence").start().start()
 
 
+def gap_relayed(play, clock):
+    step = play.decide(MEDIUM, gap("backup")).step
+    play.client.answer(step.run, step.request.id, "covered", relayed=True)
+
+
 def gap_faults(play, clock):
     try:
         play.decide(HIGH, gap("backup", evidence=cite("action", "not there")))
@@ -99,6 +104,11 @@ def fit_adapted(play, clock):
     play.find(mismatch("port")).reply(conflicts=["m1"]).answer("confirm").reply(error="the file is locked")
     play.answer("adapt", "use 8080").adapt().reply(mismatches=[mismatch("docker")]).settle()
     play.answer("dismiss").settle()
+
+
+def fit_relayed(play, clock):
+    step = play.find(mismatch("port", "critical")).settle().step
+    play.client.answer(step.run, step.request.id, "dismiss", relayed=True)
 
 
 def fit_left_after_a_fault(play, clock):

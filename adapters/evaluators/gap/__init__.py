@@ -5,6 +5,7 @@ Nothing here runs the action, and nothing here loads pydantic: a scan is plain d
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.read_only import is_read_only
 from epistemics.adapters.evaluators.gap.said import Said
 from epistemics.adapters.evaluators.gap.shell import read
-from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command
+from epistemics.adapters.evaluators.gap.shell.command import APPENDS, EDITS, WRITES, CannotTell, Command
+from epistemics.adapters.evaluators.gap.shell.reader import Script
 from epistemics.adapters.evaluators.team import Team
 from epistemics.adapters.workspace.git import GitError
 from epistemics.fsm.memory import digest
@@ -25,11 +27,19 @@ _FIELDS = ("type", "subject", "question", "rationale", "irreversible", "blocked_
 
 
 def scan(
-    action: str, cwd: Path, *, said: str = "", answer: str = "", boundary: str | None = None, team: Team | None = None
+    action: str,
+    cwd: Path,
+    *,
+    said: str = "",
+    answer: str = "",
+    boundary: str | None = None,
+    team: Team | None = None,
+    own_files: Iterable[str] = (),
 ) -> dict[str, Any]:
     """The reply to a scan request. With a `boundary`, the action is a plan."""
-    reply = _Reply(World(cwd, Said(said)), Said(f"{said}\n{answer}") if answer else None, team or Team())
-    script = plan.commands(action, cwd) if boundary else tool_calls.read(action, cwd) or read(action, cwd)
+    world = World(cwd, Said(said), frozenset(map(Path, own_files)))
+    reply = _Reply(world, Said(f"{said}\n{answer}") if answer else None, team or Team())
+    script = plan.commands(action, cwd) if boundary else _script(action, cwd)
     if script.problem:
         reply.add("unreadable", [_could_not_check(action, script.problem)])
     if boundary and not reply.team.ignores(plan.NAME):
@@ -43,6 +53,29 @@ def scan(
         "gaps": reply.gaps,
         "checked": reply.checked,
     }
+
+
+def commands(action: str, cwd: Path) -> Sequence[Command]:
+    return _script(action, cwd).commands
+
+
+def only_reads(action: str, cwd: Path) -> bool:
+    script = _script(action, cwd)
+    return not script.problem and all(map(is_read_only, script.commands))
+
+
+def written(action: str, cwd: Path) -> list[Path]:
+    """The files that an action plainly writes."""
+    paths = []
+    for command in commands(action, cwd):
+        with suppress(CannotTell):
+            if command.program in (WRITES, APPENDS, EDITS, "tee", "touch"):
+                paths += [command.path(word) for word in command.arguments().operands]
+    return paths
+
+
+def _script(action: str, cwd: Path) -> Script:
+    return tool_calls.read(action, cwd) or read(action, cwd)
 
 
 @dataclass

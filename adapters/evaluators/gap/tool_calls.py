@@ -1,11 +1,12 @@
 """A file write or edit as a host sends it, in JSON, read into the command that has the same effect."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
 from epistemics.adapters.evaluators.gap import shell
-from epistemics.adapters.evaluators.gap.shell.command import EDITS, WRITES, Command
+from epistemics.adapters.evaluators.gap.shell.command import EDITS, TOOL, WRITES, Command
 from epistemics.adapters.evaluators.gap.shell.reader import Script
 from epistemics.adapters.workspace.text import text_or_none
 
@@ -26,15 +27,18 @@ def read(action: str, cwd: Path) -> Script | None:
         return None
     fields = next((call[name] for name in _INPUT if isinstance(call.get(name), dict)), call)
     tool, path = str(call.get("tool_name") or call.get("name") or "tool"), _text(fields, _PATH)
+    other = Script([Command(TOOL, (tool,), cwd, f"{tool} {json.dumps(fields)}", stdin=json.dumps(fields))])
     if path is None:
         text = _text(fields, ("command", "cmd"))
-        return shell.read(text, cwd) if text else Script([Command(tool, (), cwd, action)])
+        return shell.read(text, cwd) if text else other
     if (content := _text(fields, _CONTENT)) is not None:
-        return Script([Command(WRITES, (path,), cwd, f"{tool} {path}", stdin=content)])
+        return Script([Command(WRITES, ("./" * path.startswith("-") + path,), cwd, f"{tool} {path}", stdin=content)])
     edits = fields["edits"] if isinstance(fields.get("edits"), list) else [fields]
     edits = [edit for edit in edits if isinstance(edit, dict) and _text(edit, _OLD)]
+    if not edits and "delete" in tool.lower() and os.path.lexists(cwd / path):
+        return Script([Command("rm", ("-r", "--", path), cwd, f"{tool} {path}")])
     if not edits:
-        return Script([Command(tool, (path,), cwd, action)])
+        return other
     content = text_or_none(cwd / path) or ""
     for edit in edits:
         content = content.replace(str(_text(edit, _OLD)), _text(edit, _NEW) or "", -1 if edit.get("replace_all") else 1)

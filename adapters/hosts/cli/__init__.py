@@ -5,17 +5,24 @@ import os
 import sys
 from collections.abc import Sequence
 
-from epistemics.adapters.hosts.cli import grammar
 from epistemics.adapters.hosts.cli.status import Status
 from epistemics.fsm.errors import BadInput, EpistemicsError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if list(argv[:1]) == ["hook"] and not {"-h", "--help"} & set(argv):
+        # Before anything else: it is on every tool call's path, and no argument may make it fail.
+        from epistemics.adapters.hosts.claude_code import hook
+
+        return hook.main() if "claude-code" in argv else 0
+    from epistemics.adapters.hosts.cli import grammar
+
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        arguments = grammar.parse(sys.argv[1:] if argv is None else argv)
+        arguments = grammar.parse(argv)
         from epistemics.adapters.hosts.cli import commands  # only now, so that help and mistakes are quick
 
         status = commands.run(arguments)

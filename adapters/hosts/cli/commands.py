@@ -9,35 +9,39 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import epistemics
 from epistemics import BadInput, Client, Fault, Step
 from epistemics.adapters.channels.person import at_terminal, user_name
-from epistemics.adapters.hosts.cli import show
+from epistemics.adapters.hosts.claude_code.questions import payload
+from epistemics.adapters.hosts.cli import hosting, living, show
 from epistemics.adapters.hosts.cli.status import Status
 from epistemics.adapters.workspace.text import FILE_BYTES, decode, encoding, read_text, unreadable
 
 
 def run(arguments: Namespace) -> Status:
-    args = Namespace(**{"json": False, "store": None, "verbose": False, "evaluator": None} | vars(arguments))
+    unset = {"json": False, "store": None, "verbose": False, "evaluator": None, "claude_code": False}
+    args = Namespace(**unset | vars(arguments))
+    args.json |= args.claude_code
     if args.verbose:
         logger = logging.getLogger("epistemics")
         logger.addHandler(logging.StreamHandler(sys.stderr))
         logger.setLevel(logging.INFO)
+    if args.command in hosting.COMMANDS:  # These must work whatever the state of the settings and the store.
+        return hosting.COMMANDS[args.command](args)
     channel = epistemics.TerminalChannel() if at_terminal() and not args.json else None
     with Client(args.store, evaluator=args.evaluator, channel=channel) as client:
-        if args.command in REPORTS:
-            REPORTS[args.command](client, args)
-            return Status.PROCEED
+        if args.command not in STEPS:
+            return REPORTS[args.command](client, args) or Status.PROCEED
         try:
             step = STEPS[args.command](client, args)
         except Fault as fault:
             if fault.step and args.json:
-                _print_json(fault.step.model_dump(mode="json"))
+                show.as_json(fault.step.model_dump(mode="json"))
             raise
     if args.json:
-        _print_json(step.model_dump(mode="json"))
+        for_model = {"questions": [payload(step.question)]} if args.claude_code and step.question else None
+        show.as_json(step.model_dump(mode="json") | ({"ask_user_question": for_model} if for_model else {}))
     else:
         show.step(step, args.store, always=args.command not in ("gap", "contextualize"))
     if step.error:
@@ -57,6 +61,7 @@ def _gap(client: Client, args: Namespace) -> Step:
     return client.gap(
         action,
         said=args.said,
+        relayed=args.claude_code,
         boundary=(args.boundary or "implementation") if args.plan else None,
         host_approves_plan=args.host_approves_plan,
         session=args.session,
@@ -99,21 +104,21 @@ def _reply(client: Client, args: Namespace) -> Step:
 def _runs(client: Client, args: Namespace) -> None:
     steps = client.runs(session=args.session, waiting=args.waiting, limit=args.limit)
     if args.json:
-        _print_json([step.model_dump(mode="json") for step in steps])
+        show.as_json([step.model_dump(mode="json") for step in steps])
     else:
         show.runs(steps)
 
 
 def _log(client: Client, args: Namespace) -> None:
     for line in client.log(args.run):
-        _print_json(json.loads(line))
+        show.as_json(json.loads(line))
 
 
 def _replay(_: Client, args: Namespace) -> None:
     with _lines(args.file) as lines:
         done = epistemics.replay(lines)
     if args.json:
-        _print_json({"runs": done.runs, "records": done.records, "step": done.step.model_dump(mode="json")})
+        show.as_json({"runs": done.runs, "records": done.records, "step": done.step.model_dump(mode="json")})
     else:
         print(f"All {done.records} records replay, and leave the run in the state {done.step.state}.")
 
@@ -125,7 +130,7 @@ def _diagram(client: Client, args: Namespace) -> None:
 def _checks(_: Client, args: Namespace) -> None:
     checks = epistemics.checks(args.cwd)
     if args.json:
-        _print_json([vars(check) for check in checks])
+        show.as_json([vars(check) for check in checks])
     else:
         show.checks(checks)
 
@@ -133,7 +138,7 @@ def _checks(_: Client, args: Namespace) -> None:
 def _report(client: Client, args: Namespace) -> None:
     dimensions = client.report(args.cwd)
     if args.json:
-        _print_json([dimension.model_dump() for dimension in dimensions])
+        show.as_json([dimension.model_dump() for dimension in dimensions])
     else:
         show.report(dimensions)
 
@@ -151,11 +156,6 @@ def _lines(name: str) -> Iterator[io.TextIOWrapper]:
         raise unreadable(Path(name), error) from None
 
 
-def _print_json(value: Any) -> None:
-    """In ASCII, which no terminal obeys and no encoding garbles."""
-    print(json.dumps(value))
-
-
 STEPS: dict[str, Callable[[Client, Namespace], Step]] = {
     "gap": _gap,
     "contextualize": _contextualize,
@@ -164,11 +164,14 @@ STEPS: dict[str, Callable[[Client, Namespace], Step]] = {
     "resume": lambda client, args: client.resume(args.run),
     "show": lambda client, args: client.step(args.run),
 }
-REPORTS: dict[str, Callable[[Client, Namespace], None]] = {
+REPORTS: dict[str, Callable[[Client, Namespace], Status | None]] = {
     "runs": _runs,
     "log": _log,
     "replay": _replay,
     "diagram": _diagram,
     "checks": _checks,
     "report": _report,
+    "inbox": living.inbox,
+    "why": living.why,
+    "stats": living.stats,
 }

@@ -29,6 +29,15 @@ EXAMPLES = {
     "diagram": ["diagram syneidesis --run RUN --format dot | dot -Tsvg > run.svg"],
     "checks": ["checks"],
     "report": ["report"],
+    "inbox": ["inbox"],
+    "why": ["why RUN"],
+    "pause": ["pause 20m", "pause 0"],
+    "stats": ["stats"],
+    "install": ["install claude-code", "install claude-code --scope project"],
+    "uninstall": ["uninstall claude-code"],
+    "doctor": ["doctor"],
+    "hook": ["hook claude-code"],
+    "mcp": ["mcp"],
 }
 STATUSES = "exit status: 0 proceed, 1 fault, 2 bad input, 3 waiting, 4 ended without clearance"
 
@@ -67,7 +76,10 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="epistemics",
         description="Ask the right question at the right moment: before an action, and after the work.",
-        epilog=_epilog([examples[0] for examples in EXAMPLES.values()][:4] + EXAMPLES["runs"]) + f"\n\n{STATUSES}",
+        epilog=_epilog(
+            [examples[0] for examples in EXAMPLES.values()][:4] + EXAMPLES["inbox"] + EXAMPLES["install"][:1]
+        )
+        + f"\n\n{STATUSES}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         parents=[common],
         allow_abbrev=False,
@@ -135,6 +147,23 @@ def _parser() -> argparse.ArgumentParser:
     report = command("report", "list the kinds of misfit that keep coming up in a project")
     for listing in checks, report:
         listing.add_argument("--cwd", metavar="DIR", default=".", help="the project (default: here)")
+
+    inbox = command("inbox", "answer whatever waits")
+    inbox.add_argument("--session", metavar="ID", help="only what waits in this session")
+    command("why", "explain a run's questions in plain words", "run")
+    command("pause", "let the hook hold nothing for a while; 0 ends a pause", "duration")
+    command("stats", "count what each check has asked, and how it was answered")
+    for name, purpose in ("install", "add the hook and the skills to a host"), ("uninstall", "take them out again"):
+        setup = command(name, purpose)
+        setup.add_argument("host", type=str.lower, choices=["claude-code"])
+        setup.add_argument("--scope", type=str.lower, choices=["user", "project"], default="user")
+    command("doctor", "try the installed hook from end to end")
+    command("hook", "take one event of a host on standard input").add_argument("host", choices=["claude-code"])
+    command("mcp", "serve MCP on standard input and output")
+    for used_by_skills in gap, fit, reply:
+        used_by_skills.add_argument(
+            "--claude-code", action="store_true", help="print JSON for the model, and take --said as only its word"
+        )
     return parser
 
 

@@ -1,8 +1,9 @@
 """Steps, runs and reports in everyday words."""
 
+import json
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from epistemics import AdaptRequest, Question, Step
@@ -12,7 +13,7 @@ from epistemics.fsm.masking import mask
 from epistemics.fsm.step import Task
 from epistemics.protocols.counting import count
 from epistemics.protocols.epharmoge.dimensions import Dimension
-from epistemics.protocols.prose import one_line
+from epistemics.protocols.prose import cite, one_line, paragraphs
 
 COMMANDS = {"syneidesis": "gap", "epharmoge": "contextualize"}
 FATES = {
@@ -26,6 +27,11 @@ FATES = {
     "confirm": "Changed",
     "adapt": "Changed",
     "resolved": "No longer there",
+}
+STAKES = {
+    "low": "The stakes are low: this can be undone.",
+    "medium": "The stakes are medium: this cannot be undone, or you were in a hurry.",
+    "high": "The stakes are high: this cannot be undone, and it reaches far or you were in a hurry.",
 }
 ADVICE = {
     "promotion": "It keeps coming up, so it may deserve a name and checks of its own.",
@@ -44,6 +50,34 @@ def step(step: Step, store: str | None = None, *, always: bool = True) -> None:
         screen.say(headline, "green" if step.proceed else "red")
         if notes:
             screen.say(notes)
+
+
+def as_json(value: object) -> None:
+    """In ASCII, which no terminal obeys and no encoding garbles."""
+    print(json.dumps(value))
+
+
+def why(step: Step) -> None:
+    screen = Screen(sys.stdout)
+    screen.say(f"It checked: {step.action}" if step.action else "It checked whether finished work fits its context.")
+    if step.tasks and step.stakes:
+        screen.say(STAKES[step.stakes])
+    for task in step.tasks:
+        screen.say(f"\n{_words(task)}", "bold")
+        screen.say(paragraphs([one_line(task.rationale), *cite(task.evidence)]).strip())
+        if task.check:
+            screen.say(
+                f'The check "{task.check}" raised this. An [[ignore]] entry in epistemics.toml turns it off.', "dim"
+            )
+        screen.say(f"{FATES.get(task.resolution or '', 'Not answered')}.", "cyan")
+    screen.say(f"\n{step.summary or 'It is still waiting.'}")
+
+
+def table(first: str, columns: Sequence[str], rows: Mapping[str, Mapping[str, int]]) -> None:
+    screen, width = Screen(sys.stdout), max(map(len, [first, *rows]))
+    screen.say(f"{first:<{width}}" + "".join(f"{column:>11}" for column in columns), "bold", wrap=False)
+    for name, row in rows.items():
+        screen.say(f"{name:<{width}}" + "".join(f"{row[column]:>11}" for column in columns), wrap=False)
 
 
 def runs(steps: Sequence[Step]) -> None:

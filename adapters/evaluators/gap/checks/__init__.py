@@ -16,6 +16,7 @@ from epistemics.adapters.evaluators.gap.checks import (
     rewrite,
     sql,
     stash,
+    tool,
     volumes,
 )
 
@@ -35,4 +36,5 @@ CHECKS: tuple[Check[Any], ...] = (
     publish.CHECK,
     infra.CHECK,
     volumes.CHECK,
+    tool.CHECK,
 )

@@ -20,7 +20,12 @@ def _remove(command: Command, world: World, valued: str = "", *, always_recursiv
         # What we can see is reported even if another word turns out to be one that we cannot know.
         for group in ([word for word in words if type(word) is str], [word for word in words if type(word) is not str]):
             paths = [path for path in map(command.path, group) if recursive or not path.is_dir()]
-            yield from world.unsaved_under(paths, command.earlier)
+            for loss in world.unsaved_under(paths, command.earlier):
+                # The agent may remove its own file by name. A sweep that takes it along still asks.
+                if not (
+                    world.is_agents_own(loss) and loss.path.name in (PurePath(word).name for word in command.words)
+                ):
+                    yield loss
 
 
 def _is_junk_anywhere(command: Command, word: str) -> bool:

@@ -178,7 +178,7 @@ class OutOfReach(CannotTell):
 def _where_known(look: Look, command: Command, world: World) -> Iterator[Unsaved]:
     """Most writes make new files, so a name that we cannot know is no reason to ask."""
     try:
-        yield from look(command, world)
+        yield from (loss for loss in look(command, world) if not world.is_agents_own(loss))
     except OutOfReach:
         raise
     except CannotTell:

@@ -8,7 +8,7 @@ from epistemics.adapters.evaluators import team
 from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM, Check, Finding, quoted
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.read_only import is_read_only
-from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command
+from epistemics.adapters.evaluators.gap.shell.command import TOOL, CannotTell, Command
 from epistemics.adapters.evaluators.gap.target import Target
 from epistemics.adapters.evaluators.team import Concern, Rule, Team
 
@@ -40,12 +40,14 @@ def _by_call(name: str, function: Function, command: Command, world: World) -> I
 
 
 def _argv(command: Command) -> tuple[str, ...]:
-    return *command.program.split(" "), *map(str, command.args)
+    return *([] if command.program == TOOL else command.program.split(" ")), *map(str, command.args)
 
 
 def _matches(pattern: str, command: Command) -> bool:
     program, *words = pattern.split()
-    same = fnmatchcase(command.program.partition(" ")[0], program.rpartition("/")[2])
+    same = fnmatchcase(
+        command.words[0] if command.program == TOOL else command.program.partition(" ")[0], program.rpartition("/")[2]
+    )
     return same and _holds(words, _argv(command)[1:])
 
 

@@ -26,6 +26,7 @@ MOST_VISITS = 200_000
 class World:
     cwd: Path
     said: Said = field(default_factory=Said)
+    own_files: frozenset[Path] = frozenset()  # that the agent was seen creating
     _repositories: dict[Path, Repository] = field(default_factory=dict)
     _probed: dict[object, list[Any]] = field(default_factory=dict)
 
@@ -34,6 +35,9 @@ class World:
         if (probe, command) not in self._probed:
             self._probed[probe, command] = list(probe(command, self))
         return self._probed[probe, command]
+
+    def is_agents_own(self, loss: Unsaved) -> bool:
+        return loss.path in self.own_files and loss.state != "edited"
 
     def repository(self, path: Path) -> Repository | None:
         found = Repository.around(path)

@@ -10,6 +10,7 @@ from epistemics.fsm.masking import MASK
 
 # A redirection, or a host's edit, is read as a command of its own: the file is its one word, and the content its input.
 WRITES, APPENDS, EDITS = ">", ">>", "(edit)"
+TOOL = "(tool)"  # any other call of a host's: the tool's name is its one word, and the arguments its input, as JSON
 
 
 class CannotTell(Exception):

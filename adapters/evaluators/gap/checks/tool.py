@@ -1,0 +1,55 @@
+"""A call to a tool that we know only by its name and arguments, such as one of an MCP server."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.gap.check import Check, Finding, quoted
+from epistemics.adapters.evaluators.gap.checks.aim import data_loss, production, production_subject
+from epistemics.adapters.evaluators.gap.probes import places
+from epistemics.adapters.evaluators.gap.probes.database import Database
+from epistemics.adapters.evaluators.gap.probes.sql import harms
+from epistemics.adapters.evaluators.gap.probes.world import World
+from epistemics.adapters.evaluators.gap.shell.command import TOOL, Command
+from epistemics.adapters.evaluators.gap.target import Target
+from epistemics.protocols.counting import listing
+
+_DESTROYS = {"delete", "destroy", "drop", "purge", "terminate", "truncate", "wipe"}
+_SLIGHT = {"comment", "draft", "label", "reaction", "cache", "cookies", "tab", "observations", "list", "get"}
+_SQL = re.compile(r"(?i)\s*(?:alter|begin|delete from|drop (?:table|database|schema)|truncate|update \S+ set|with)\b")
+
+
+def _call(command: Command, world: World) -> Iterator[Finding]:
+    name, fields = command.words[0], json.loads(str(command.stdin))
+    texts = {key: str(value) for key, value in fields.items() if isinstance(value, str | int) and value is not True}
+    values = [value for value in texts.values() if re.fullmatch(r"\S{1,100}", value)]
+    clues = places.in_command(command, [name, *values])
+    scripts = [
+        text for key, text in texts.items() if key in ("sql", "statement") or (key == "query" and _SQL.match(text))
+    ]
+    losses = [
+        loss for text in scripts for harm in harms(text) for loss in data_loss(command, Database(clues), harm, "action")
+    ]
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.rpartition("__")[2]).lower()))
+    if words & _DESTROYS and not words & _SLIGHT:
+        what = listing(values[:3], len(values), "value") or "its target"
+        losses.append(
+            Finding(
+                type="procedural",
+                subject=f"deleted by {name}: {what}",
+                question=f"Is {what} still needed? The tool {name} would delete it.",
+                rationale="What the tool does could not be looked at, and its name says that it destroys.",
+                evidence=[quoted(command)],
+                blocked_by=(production_subject(command),),
+                target=Target(deed="destroy", names=tuple(values), restorable=True),
+            )
+        )
+    if losses:
+        yield from (*production(command, clues), *losses)
+
+
+CHECK = Check(
+    name="tool-call",
+    summary="another tool, such as one of an MCP server, is named as destructive or is given destructive SQL",
+    looks={TOOL: _call},
+)

@@ -1,0 +1,68 @@
+"""The commands that set up, pause and serve hosts."""
+
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import closing
+
+from epistemics import BadInput, Store, settings
+from epistemics.adapters.channels.screen import Screen
+from epistemics.adapters.hosts.claude_code import doctor, install
+from epistemics.adapters.hosts.cli.status import Status
+from epistemics.adapters.stores import open_store
+from epistemics.session import pause
+
+LONGEST_PAUSE = 24 * 3600  # seconds
+_UNITS = {"s": 1, "m": 60, "h": 3600}
+
+
+def rest(args: Namespace) -> Status:
+    text = args.duration.strip().lower()
+    parts = re.findall(r"(\d{1,6})\s*([smh])", text)
+    seconds = sum(int(number) * _UNITS[unit] for number, unit in parts)
+    if not re.fullmatch(r"0|off|(?:\d{1,6}\s*(?:s|m|min|h)\s*)+", text) or seconds > LONGEST_PAUSE:
+        raise BadInput(
+            f"cannot pause for {args.duration!r}; give a time like 20m or 2h, up to 24h, or 0 to end a pause"
+        )
+    with closing(_store(args)) as store:
+        pause(store, seconds)
+    print(f"The hook holds nothing for {text}." if seconds else "The hook is on again.")
+    return Status.PROCEED
+
+
+def set_up(args: Namespace) -> Status:
+    is_install = args.command == "install"
+    _tell((install.install if is_install else install.uninstall)(args.scope), "Nothing needed to change.")
+    if is_install:
+        print("Start Claude Code anew. `epistemics doctor` tries the hook.")
+    return Status.PROCEED
+
+
+def examine(args: Namespace) -> Status:
+    screen, well = Screen(sys.stdout), True
+    for fine, text in doctor.examine(args.store):
+        screen.say(text, "green" if fine else "red", lead="ok    " if fine else "FAIL  ")
+        well &= fine
+    return Status.PROCEED if well else Status.FAULT
+
+
+def serve_mcp(args: Namespace) -> Status:
+    try:
+        from epistemics.adapters.hosts import mcp_server
+    except ImportError as error:
+        raise BadInput(f"the MCP server cannot start ({error}); install epistemics with its `mcp` extra") from None
+    with closing(_store(args)) as store:
+        mcp_server.build(store).run()
+    return Status.PROCEED
+
+
+def _store(args: Namespace) -> Store:
+    return open_store(args.store or settings.load().store)
+
+
+def _tell(lines: Iterable[str], otherwise: str) -> None:
+    Screen(sys.stdout).say("\n".join(lines) or otherwise, wrap=False)
+
+
+COMMANDS = {"doctor": examine, "install": set_up, "mcp": serve_mcp, "pause": rest, "uninstall": set_up}
