@@ -1,28 +1,55 @@
 """The change, as the facts that it adds. What a file already did at the base is an old problem, and is left alone."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
-from epistemics.adapters.evaluators.fit import python
-from epistemics.adapters.evaluators.fit.facts import Fact, Language, Unreadable
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Fact, Unreadable
+from epistemics.adapters.evaluators.fit.layout import Role, role
 from epistemics.adapters.evaluators.fit.project import Project
-from epistemics.adapters.workspace.change import ChangedFile, changed_files
-
-LANGUAGES: tuple[Language, ...] = (python,)
+from epistemics.adapters.workspace.change import changed_files
 
 F = TypeVar("F", bound=Fact)
 
 
 @dataclass(frozen=True)
 class Source:
+    """A changed text file, of any type."""
+
     path: str
-    language: Language
-    added: Sequence[Fact]
+    text: str
+    before: str = ""  # empty for a new file
+    kind: str | None = None  # the name of its language or format, if we know it
+    facts: Sequence[Fact] = ()
+    old: frozenset[Fact] = frozenset()
+
+    @cached_property
+    def role(self) -> Role:
+        return role(self.path)
+
+    @cached_property
+    def added_lines(self) -> list[str]:
+        """A line that has only moved is not added."""
+        left, added = Counter(self.before.splitlines()), []
+        for line in self.text.splitlines():
+            left[line] -= 1
+            added += [line] if left[line] < 0 else []
+        return added
 
     def new(self, kind: type[F]) -> list[F]:
-        return [fact for fact in self.added if isinstance(fact, kind)]
+        return [fact for fact in self.all(kind) if fact not in self.old]
+
+    def all(self, kind: type[F]) -> list[F]:
+        return [fact for fact in self.facts if isinstance(fact, kind)]
+
+    def cite(self, line: str = "") -> Citation:
+        """That line, or else the first that the change adds."""
+        lines = (item.strip() for item in (line, *self.added_lines[:50], *self.text.splitlines()[:50]))
+        return Citation(self.path, next(filter(None, lines), "(empty)")[:QUOTED])
 
 
 @dataclass
@@ -30,36 +57,36 @@ class Change:
     sources: list[Source] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)  # why, by path
     foreign: list[str] = field(default_factory=list)  # files that no language reads
+    prose: list[str] = field(default_factory=list)
+
+    @property
+    def broken(self) -> bool:
+        """A file that should have given facts gave none."""
+        return any(map(languages.kind, self.unreadable))
 
 
-def read_change(project: Project, base: str, paths: Sequence[str]) -> Change:
-    change = Change()
-    files = list(changed_files(project.repository, base, paths))
+def read_change(project: Project, paths: Sequence[str], progress: Callable[[int], None]) -> Change:
+    change, files = Change(), list(changed_files(project.repository, project.base, paths))
     # A new file may be an old one that has moved.
-    moved = {fact for file in files if file.after == "" for fact in _old_facts(file)}
-    for file in (file for file in files if file.after != ""):
-        language = _language(file.path)
-        if language is None:
-            if not any(other.is_manifest(file.path) for other in LANGUAGES):
-                change.foreign.append(file.path)
-            continue
-        try:
-            if file.after is None:
-                raise Unreadable("it is a link, is not text, or is too large")
-            old = _old_facts(file) if file.before else moved
-            added = [fact for fact in dict.fromkeys(language.facts(file.after)) if fact not in old]
-            change.sources.append(Source(file.path, language, added))
-        except Unreadable as error:
-            change.unreadable[file.path] = f"{error}."
+    moved = frozenset(fact for file in files if file.after == "" for fact in _old_facts(file.path, file.before))
+    for done, file in enumerate(files, 1):
+        if file.after is None:
+            change.unreadable[file.path] = "it is a link, is not text, or is too large"
+        elif file.after:
+            kind, facts = languages.kind(file.path, file.after), []
+            try:
+                facts = languages.facts(file.path, file.after)
+            except Unreadable as error:
+                change.unreadable[file.path] = str(error)
+            old = _old_facts(file.path, file.before) if file.before else moved
+            change.sources.append(Source(file.path, file.after, file.before or "", kind, facts, old))
+            change.foreign += [file.path] if kind is None else []
+            change.prose += [file.path] if kind == "prose" else []
+        progress(done)
     return change
 
 
-def _language(path: str) -> Language | None:
-    return next((language for language in LANGUAGES if path.lower().endswith(language.SUFFIXES)), None)
-
-
-def _old_facts(file: ChangedFile) -> set[Fact]:
+def _old_facts(path: str, text: str | None) -> frozenset[Fact]:
     with suppress(Unreadable):
-        if file.before and (language := _language(file.path)):
-            return set(language.facts(file.before))
-    return set()
+        return frozenset(languages.facts(path, text) if text else ())
+    return frozenset()

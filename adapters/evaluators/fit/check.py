@@ -1,14 +1,24 @@
 """What a check is, and the three things that it can say."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from epistemics.adapters.evaluators.fit.change import Source
-from epistemics.adapters.evaluators.fit.facts import Citation
+from epistemics.adapters.evaluators.fit.facts import Citation, Unreadable
 from epistemics.adapters.evaluators.fit.project import Project
 
-CITED = 5
+Dimension = Literal["convention", "environment", "audience", "dependency"]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A direction that needs no judgment, in a form that an editor can carry out."""
+
+    action: Literal["declare", "declare-for-development", "add-setting"]
+    path: str
+    name: str
+    value: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,21 +27,15 @@ class Finding:
 
     identity: str
     aspect: str
-    dimension: Literal["convention", "environment", "audience", "dependency"]
+    dimension: Dimension
     description: str
     severity: Literal["critical", "significant", "minor"]
-    impact: str = ""
+    impact: str = ""  # what would behave differently; without it, nothing is more than minor
+    condition: str = ""  # what we cannot see, and on which the mismatch hinges
     in_result: Sequence[Citation]
     in_context: Sequence[Citation]
     directions: Sequence[tuple[str, str]] = ()  # each with its effect
-
-    def as_mismatch(self, key: str) -> dict[str, Any]:
-        fields = {name: getattr(self, name) for name in ("aspect", "dimension", "description", "severity", "impact")}
-        sides = {"in_result": self.in_result, "in_context": self.in_context}
-        cited = {
-            side: [{"source": path, "quote": quote} for path, quote in items[:CITED]] for side, items in sides.items()
-        }
-        return {"key": key, **fields, **cited}
+    edit: Edit | None = None  # carries out the first direction
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,29 @@ class Fit:
 @dataclass(frozen=True)
 class Unchecked:
     note: str
+    blind: bool = True  # False where the project is merely silent, so that there was nothing to miss
+
+
+Result = Finding | Fit | Unchecked
+Run = Callable[[Sequence[Source], Project], Iterable[Result]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
     name: str
     summary: str
-    run: Callable[[Sequence[Source], Project], Iterable[Finding | Fit | Unchecked]]
+    run: Run
+
+
+def each_file(*judges: Callable[[Source, Project], Iterable[Result]]) -> Run:
+    """For a check that takes the files one by one. Context that cannot be read costs a note, and only that file."""
+
+    def run(sources: Sequence[Source], project: Project) -> Iterator[Result]:
+        for source in sources:
+            for judge in judges if source.role != "sample" else ():
+                try:
+                    yield from judge(source, project)
+                except Unreadable as error:
+                    yield Unchecked(f"{error}.")
+
+    return run

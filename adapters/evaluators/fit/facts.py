@@ -1,13 +1,16 @@
 """What every language reports, about a file and about its project, so that a check is written once for them all."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from epistemics.adapters.evaluators.fit.project import Project
 
 Version = tuple[int, ...]
+QUOTED = 300  # characters of a line
+LATEST = 999  # as the last part of a version: whichever is newest
 
 
 class Unreadable(Exception):
@@ -19,35 +22,97 @@ class Citation(NamedTuple):
     quote: str
 
 
-# Facts compare without their line, so that a line which has only moved is no new fact.
+@dataclass(frozen=True)
+class Fact:
+    """Facts compare without their line, so that a line which has only moved is no new fact."""
+
+    line: str = field(compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)
-class Import:
-    """A module that the file cannot run without: not one that is optional, or imported only for type checkers."""
+class Import(Fact):
+    """`guarded`, here and below: it is optional, for type checkers alone, or runs only where it is known to work."""
 
     module: str
-    line: str = field(compare=False)
+    guarded: bool = False
 
 
 @dataclass(frozen=True)
-class Feature:
+class Use(Fact):
+    """A name with its imports resolved (`os.fork`), a method (`.dict`), or a construct (`export default`)."""
+
+    name: str
+    guarded: bool = False
+
+
+@dataclass(frozen=True)
+class Feature(Fact):
     """Syntax, or a part of the standard library, that older runtimes lack."""
 
     name: str
+    runtime: str
     since: Version
-    line: str = field(compare=False)
 
 
-Fact = Import | Feature
+@dataclass(frozen=True)
+class Text(Fact):
+    """Words that are not code. A label is shown in an interface."""
+
+    kind: Literal["string", "comment", "label", "prose"]
+    value: str
+
+
+@dataclass(frozen=True)
+class Setting(Fact):
+    """An environment variable that is read with no default."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Address(Fact):
+    host: str
+    port: int | None = None
+
+
+@dataclass(frozen=True)
+class Command(Fact):
+    words: tuple[str, ...]
+    on: tuple[str, ...] = ()  # the image or the CI runners, where the file itself names them
+    guarded: bool = False
+    moved: bool = False  # it may run in another folder than the file suggests
+
+
+@dataclass(frozen=True)
+class Bashism(Fact):
+    name: str
+
+
+@dataclass(frozen=True)
+class Habit(Fact):
+    """One of several ways to do the same thing. `tables/habits.toml` lists the topics."""
+
+    topic: str
+    choice: str
 
 
 @dataclass(frozen=True)
 class Runtime:
     """The oldest runtime that the project must work on, and where it says so."""
 
+    name: str
     oldest: Version
     stated: Citation
+
+
+@dataclass(frozen=True)
+class Requirement:
+    name: str
+    stated: Citation
+    lowest: Version = ()
+    below: Version | None = None  # no allowed version is as high as this
+    development: bool = False  # it is missing where the project is installed for use
+    lock: Citation | None = None  # where the versions come from, if not from the manifest
 
 
 class Dependencies(Protocol):
@@ -55,24 +120,36 @@ class Dependencies(Protocol):
     def stated(self) -> Citation:
         """Where the project declares them."""
 
-    def missing(self, module: str) -> str | None:
-        """The package to declare for this import, or None if the project has it."""
+    def package(self, module: str) -> str | None:
+        """The package that an import needs, or None if it is built in or the project's own."""
+
+    def requirement(self, module: str) -> Requirement | None: ...
+
+    def installed(self, requirement: Requirement) -> Requirement:
+        """Narrowed to the version that is locked."""
+
+    def version_for(self, package: str) -> str | None:
+        """What to write beside a package to declare it, or None if that takes more than an edit."""
 
 
 class Language(Protocol):
-    """A language is a module with these names. `runtime` and `dependencies` are None where the project is silent."""
+    """A programming language is a module with these names."""
 
-    NAME: str
-    SUFFIXES: tuple[str, ...]
-
-    def is_manifest(self, path: str) -> bool: ...
-
-    def facts(self, text: str) -> Sequence[Fact]: ...
-
-    def runtime(self, project: "Project", path: str) -> Runtime | None: ...
+    def runtimes(self, project: "Project", path: str) -> Sequence[Runtime]: ...
 
     def dependencies(self, project: "Project", path: str) -> Dependencies | None: ...
 
 
 def dotted(version: Version) -> str:
-    return ".".join(map(str, version))
+    return ".".join(str(part) for part in version if part != LATEST)
+
+
+def version(text: str) -> Version:
+    """The first version in a text, without trailing zeros, so that 2 and 2.0 are equal."""
+    found = re.search(r"\d{1,9}(?:\.\d{1,9})*", text)
+    return tuple(map(int, re.sub(r"(?:\.0)+$", "", found[0]).split("."))) if found else ()
+
+
+def within(name: str, prefix: str) -> bool:
+    """Whether a dotted name or an import path is `prefix`, or a part of it."""
+    return name.startswith(prefix) and name[len(prefix) : len(prefix) + 1] in ("", ".", "/", "(")

@@ -2,42 +2,34 @@
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import PurePosixPath
+from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
-from epistemics.adapters.evaluators.fit.facts import Citation
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.documents import parse
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Fact, Unreadable
+from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, name_of, role
 from epistemics.adapters.workspace.git import Repository
 from epistemics.adapters.workspace.text import text_or_none
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Fact)
+
+MOST_READ = 40  # files, in answer to one question about the project
+_PACKAGE_MARKS = ("package.json", "pyproject.toml", "setup.py", "go.mod", "requirements.txt", "Pipfile")
 
 
 @dataclass
 class Project:
     repository: Repository
+    base: str
+    changed: frozenset[str]
     _memo: dict[Hashable, Any] = field(default_factory=dict)
-
-    @cached_property
-    def files(self) -> frozenset[str]:
-        """Every path that git tracks or would track."""
-        return frozenset(self.repository.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-
-    def names_in(self, folder: PurePosixPath) -> list[str]:
-        return self._folders.get(str(folder), [])
-
-    def text(self, path: str | PurePosixPath) -> str | None:
-        """None for a file that is missing, binary or huge, or a link that leads out of the project."""
-        file = self.repository.root / path
-        inside = os.path.commonpath([os.path.realpath(file), self.repository.root]) == str(self.repository.root)
-        return text_or_none(file) if inside else None
-
-    def cite(self, path: str | PurePosixPath, pattern: str) -> Citation:
-        """The first line of a file that matches, or else its first line."""
-        lines = [line.strip() for line in (self.text(path) or "").splitlines() if line.strip()] or ["(empty)"]
-        return Citation(str(path), next((line for line in lines if re.search(pattern, line)), lines[0])[:300])
 
     def once(self, read: Callable[..., T], *args: Hashable) -> T:
         """`read(project, *args)`, worked out once for the whole scan."""
@@ -46,15 +38,119 @@ class Project:
         result: T = self._memo[read, args]
         return result
 
+    # Which files there are
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """Every path that git tracks or would track."""
+        listed = frozenset(self.repository.lines("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        return listed - {path for path in self.changed if not os.path.lexists(self.repository.root / path)}
+
+    def under(self, folder: str) -> list[str]:
+        return self._sorted[bisect_left(self._sorted, folder) : bisect_left(self._sorted, folder + "\U0010ffff")]
+
+    def inside(self, folder: str) -> list[str]:
+        """The folder's own files."""
+        return self._folders.get(folder, [])
+
+    def named(self, pattern: str) -> list[str]:
+        """The files whose name matches, samples and examples aside."""
+        return self.once(_named, pattern)
+
+    def nearest(self, path: str, *names: str) -> str | None:
+        above = (folder + name for folder in folders_above(path) for name in names)
+        return next((file for file in above if file in self.files), None)
+
+    def package_of(self, path: str) -> str:
+        """The folder of the nearest manifest."""
+        return folder_of(self.nearest(path, *_PACKAGE_MARKS) or "")
+
+    def around(self, path: str) -> Iterator[str]:
+        """The files that the change leaves alone, the nearest first."""
+        inner = None
+        for folder in folders_above(path):
+            yield from (file for file in self.inside(folder) if file not in self.changed)
+            for file in self.under(folder):
+                if "/" in file[len(folder) :] and not (inner and file.startswith(inner)) and file not in self.changed:
+                    yield file
+            inner = folder
+
+    def mentioning(self, path: str, *words: str) -> Iterator[str]:
+        """The unchanged files that hold one of the words. Neighbours come first, and mostly spare us the search."""
+        near = list(islice(self.around(path), 10))
+        yield from (file for file in near if any(word in (self.text(file) or "") for word in words))
+        found = [file for file in self.once(_search, words) if file not in near and file not in self.changed]
+        yield from sorted(found, key=lambda file: -len(os.path.commonprefix([folder_of(file), path])))
+
+    # What they hold
+
+    def text(self, path: str) -> str | None:
+        """None for a file that is missing, binary or huge, or a link that leads out of the project."""
+        return self.once(_text, path)
+
+    def line_ending(self, path: str) -> str:
+        """As the file is on disk, which its text no longer shows."""
+        is_text = self.text(path) is not None
+        return "crlf" if is_text and b"\r\n" in (self.repository.root / path).read_bytes() else "lf"
+
+    def data(self, path: str) -> Any:
+        """A JSON, YAML or TOML file. Raises `Unreadable`."""
+        return self.once(_data, path)
+
+    def facts(self, path: str, kind: type[F]) -> list[F]:
+        """A file that cannot be read has none: it is an old problem."""
+        return [fact for fact in self.once(_facts, path) if isinstance(fact, kind)]
+
+    def precedents(self, path: str, word: str, kind: type[F], test: Callable[[F], object]) -> Iterator[Citation]:
+        """Where unchanged files that hold `word`, in the same package and role as `path`, have such a fact."""
+        place = self.package_of(path), role(path)
+        peers = (file for file in self.mentioning(path, word) if (self.package_of(file), role(file)) == place)
+        for file in islice(filter(languages.kind, peers), MOST_READ):
+            yield from islice((Citation(file, fact.line) for fact in self.facts(file, kind) if test(fact)), 1)
+
+    def cite(self, path: str, *patterns: str) -> Citation:
+        """The first line that matches the first pattern to match at all, or else the file's first line."""
+        lines = [line.strip() for line in (self.text(path) or "").splitlines() if line.strip()] or ["(empty)"]
+        found = (line for pattern in patterns for line in lines if re.search(pattern, line))
+        return Citation(path, next(found, lines[0])[:QUOTED])
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.files)
+
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
         folders: dict[str, list[str]] = {}
-        for path in sorted(self.files):
-            folder, _, name = path.rpartition("/")
-            folders.setdefault(folder or ".", []).append(name)
+        for path in self._sorted:
+            folders.setdefault(folder_of(path), []).append(path)
         return folders
 
 
-def folders_above(path: str) -> Iterator[PurePosixPath]:
-    """From the file's own folder up to the root: the nearest manifest wins."""
-    return iter(PurePosixPath(path).parents)
+def _named(project: Project, pattern: str) -> list[str]:
+    match = re.compile(pattern).fullmatch
+    return [path for path in project.under("") if match(name_of(path)) and role(path) not in ("sample", "example")]
+
+
+def _search(project: Project, words: tuple[str, ...]) -> list[str]:
+    patterns = [part for word in words for part in ("-e", word)]
+    args = ("grep", "-z", "-l", "-I", "-F", "--no-color", "--no-recurse-submodules", *patterns)
+    return project.repository.lines(*args, ok=(0, 1))
+
+
+def _text(project: Project, path: str) -> str | None:
+    file = Path(os.path.realpath(project.repository.root / path.replace("\0", "")))
+    return text_or_none(file) if file.is_relative_to(project.repository.root) else None
+
+
+def _data(project: Project, path: str) -> Any:
+    try:
+        return parse(path, project.text(path) or "")
+    except Unreadable as error:
+        raise Unreadable(f"{path}: {error}") from None
+
+
+def _facts(project: Project, path: str) -> list[Fact]:
+    try:
+        return languages.facts(path, project.text(path) or "")
+    except Unreadable:
+        return []

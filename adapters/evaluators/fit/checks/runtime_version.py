@@ -1,50 +1,51 @@
 """New code that needs a newer runtime than the oldest one the project allows."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
-from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Unchecked
-from epistemics.adapters.evaluators.fit.facts import Citation, Feature, Runtime, Unreadable, dotted
+from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, Unchecked, each_file
+from epistemics.adapters.evaluators.fit.facts import (
+    Feature,
+    dotted,
+)
 from epistemics.adapters.evaluators.fit.project import Project
 
 
-def _run(sources: Sequence[Source], project: Project) -> Iterator[Finding | Fit | Unchecked]:
-    too_new: dict[tuple[str, Runtime], dict[Feature, list[Citation]]] = {}
-    for source in sources:
-        try:
-            runtime = source.language.runtime(project, source.path)
-        except Unreadable as error:
-            yield Unchecked(f"{error}.")
-            continue
-        if runtime is None:
-            yield Unchecked(f"{source.language.NAME} version: the project does not say which it supports.")
-            continue
-        uses = too_new.setdefault((source.language.NAME, runtime), defaultdict(list))
+def _judge(source: Source, project: Project) -> Iterator[Result]:
+    if not (language := languages.language(source.kind)) or source.role == "example":
+        return
+    if not (runtimes := language.runtimes(project, source.path)):
+        yield Unchecked(f"{source.kind} version: the project does not say which it supports.", blind=False)
+    for runtime in runtimes:
+        aspect, oldest, stated = f"{runtime.name} version", f"{runtime.name} {dotted(runtime.oldest)}", runtime.stated
+        yield Fit(aspect, f"nothing new was seen that needs more than {oldest}, as set in {stated.path}.")
         for feature in source.new(Feature):
-            if feature.since > runtime.oldest:
-                uses[feature].append(Citation(source.path, feature.line))
-    for (name, runtime), uses in too_new.items():
-        oldest, manifest = f"{name} {dotted(runtime.oldest)}", runtime.stated.path
-        if not uses:
-            yield Fit(f"{name} version", f"nothing new was seen that needs more than {oldest}, as set in {manifest}.")
-        for feature, cited in uses.items():
-            needed = f"{name} {dotted(feature.since)}"
+            if feature.runtime != runtime.name or feature.since <= runtime.oldest or _usual(source, project, feature):
+                continue
+            needed = f"{runtime.name} {dotted(feature.since)}"
             yield Finding(
-                identity=f"{manifest}:{feature.name}",
-                aspect=f"{name} version",
+                identity=f"{stated.path}:{feature.name}",
+                aspect=aspect,
                 dimension="environment",
-                description=f"{cited[0].path} uses {feature.name}, which needs {needed}, "
-                f"but {manifest} allows {oldest}.",
+                description=f"{source.path} uses {feature.name}, which needs {needed}, but {stated.path} allows {oldest}.",
                 severity="significant",
                 impact=f"On {oldest} this code fails.",
-                in_result=cited,
-                in_context=[runtime.stated],
+                in_result=[source.cite(feature.line)],
+                in_context=[stated],
                 directions=[
                     (f"Rewrite it without {feature.name}", f"The project keeps working on {oldest}."),
-                    (f"Require {needed} in {manifest}", f"The code stays, and users of {oldest} must upgrade."),
+                    (f"Require {needed} in {stated.path}", f"The code stays, and users of {oldest} must upgrade."),
                 ],
             )
 
 
-CHECK = Check(name="runtime-version", summary="new code that needs a newer runtime than the project allows", run=_run)
+def _usual(source: Source, project: Project, feature: Feature) -> bool:
+    """Tests and tools often run on a newer runtime than users have. Others that need as much show that they do."""
+    word = feature.name.rpartition(".")[2].partition("(")[0] if " " not in feature.name else ""
+    return source.role != "source" and any(project.precedents(source.path, word, Feature, lambda it: it == feature))
+
+
+CHECK = Check(
+    name="runtime-version", summary="new code that needs a newer runtime than the project allows", run=each_file(_judge)
+)

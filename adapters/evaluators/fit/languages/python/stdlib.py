@@ -15,7 +15,8 @@ def _dates() -> dict[str, Version]:
     config = vermin.Config()
     tables = vermin.MOD_REQS(config) | vermin.MOD_MEM_REQS(config)
     tables |= {f"{name}({keyword}=)": versions for (name, keyword), versions in vermin.KWARGS_REQS(config).items()}
-    return {name: tuple(version) for name, (_, version) in tables.items() if version and version > OLDEST_TRACKED}
+    dated = {name: tuple(version) for name, (_, version) in tables.items() if version and version > OLDEST_TRACKED}
+    return {name: version for name, version in dated.items() if not name.startswith("typing_extensions")}
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Editors. `embedded` carries out the directions that need no judgment."""

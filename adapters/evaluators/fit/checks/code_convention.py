@@ -1,0 +1,106 @@
+"""Code that is written otherwise than the project's settings say, or than the files around it are."""
+
+import re
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Check, Finding, Result, each_file
+from epistemics.adapters.evaluators.fit.checks.habits import by_name, unusual
+from epistemics.adapters.evaluators.fit.context.formatters import prescribed
+from epistemics.adapters.evaluators.fit.context.majority import peers
+from epistemics.adapters.evaluators.fit.facts import (
+    Habit,
+)
+from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
+from epistemics.adapters.evaluators.fit.project import Project
+
+CASES = {
+    "kebab-case": r"[a-z0-9]+(?:-[a-z0-9]+)+",
+    "snake_case": r"[a-z0-9]+(?:_[a-z0-9]+)+",
+    "camelCase": r"[a-z0-9]+(?:[A-Z][a-z0-9]*)+",
+    "PascalCase": r"[A-Z]+[a-z][A-Za-z0-9]*",
+}
+
+
+def _settings(source: Source, project: Project) -> Iterator[Result]:
+    if not languages.language(source.kind) and source.kind not in ("shell", "style sheet") or source.role == "example":
+        return
+    for topic, (choice, stated) in prescribed(project, source.path).items():
+        habits = [habit for habit in source.all(Habit) if habit.topic == topic]
+        broken = [
+            habit
+            for habit in habits
+            if habit not in source.old and not any(it.choice.endswith(choice) for it in habits)
+        ]
+        if (
+            topic == "line endings"
+            and not source.before
+            and choice == "lf"
+            and project.line_ending(source.path) == "crlf"
+        ):
+            broken = [Habit(topic, "crlf", line="")]
+        elif topic == "line length":
+            broken = [
+                Habit(topic, f"{len(line)} characters", line=line) for line in _too_long(source, project, int(choice))
+            ]
+        for habit in broken[:1]:
+            yield Finding(
+                identity=f"{stated.path}:{topic}",
+                aspect=f"{source.kind} conventions",
+                dimension="convention",
+                description=f"For {topic}, {source.path} has {habit.choice}, where {stated.path} asks for {choice}.",
+                severity="minor",
+                in_result=[source.cite(habit.line)],
+                in_context=[stated],
+                directions=[(f"Format it as {stated.path} asks", "It reads like the files around it.")],
+            )
+
+
+def _too_long(source: Source, project: Project, limit: int) -> list[str]:
+    """Lines of code that a formatter could break, in a project that keeps to its limit."""
+
+    def breakable(line: str) -> bool:
+        return (
+            len(line) > limit
+            and not re.search(r"""://|#|//|["'`][^"'`]{50}""", line)
+            and bool(re.search(r"[(\[{].*[, ]", line))
+        )
+
+    long = list(filter(breakable, source.added_lines))
+    others = (line for file in peers(project, source.path) for line in (project.text(file) or "").splitlines())
+    return long if long and not any(map(breakable, others)) else []
+
+
+def _names(source: Source, project: Project) -> Iterator[Result]:
+    if source.role != "source" or not (languages.language(source.kind) or source.kind == "style sheet"):
+        return
+    suffix, similar = source.path.rpartition(".")[2], peers(project, source.path)
+    alike = [file for file in similar if file.endswith(f".{suffix}")]
+    # Components, hooks and classes are often named by different rules, and kept in different folders.
+    beside = [file for file in alike if folder_of(file) == folder_of(source.path)]
+    yield from by_name(source, project, "file names", _case, beside if suffix != "py" and len(beside) > 2 else alike)
+    if source.kind == "JavaScript" and suffix in ("js", "jsx") and "/" in source.path:
+        yield from by_name(
+            source,
+            project,
+            "language",
+            _dialect,
+            [file for file in similar if file.split("/")[0] == source.path.split("/")[0]],
+        )
+
+
+def _case(path: str) -> list[str]:
+    stem = name_of(path).partition(".")[0].strip("_")
+    return [] if len(stem) > 60 or stem == "App" else [case for case, form in CASES.items() if re.fullmatch(form, stem)]
+
+
+def _dialect(path: str) -> list[str]:
+    return ["TypeScript" if path.endswith(("ts", "tsx")) else "JavaScript"]
+
+
+CHECK = Check(
+    name="code-convention",
+    summary="code written otherwise than the settings say, or than similar files are",
+    run=each_file(_settings, _names, unusual("code-convention")),
+)

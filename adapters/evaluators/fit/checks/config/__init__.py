@@ -1,0 +1,10 @@
+"""Code that counts on a setting, an address or a task that the project's configuration does not have."""
+
+from epistemics.adapters.evaluators.fit.check import Check, each_file
+from epistemics.adapters.evaluators.fit.checks.config import addresses, settings, tasks
+
+CHECK = Check(
+    name="config",
+    summary="a setting, host, port or task that the project's configuration does not have",
+    run=each_file(settings.missing, settings.hard_coded, addresses.judge, tasks.judge),
+)

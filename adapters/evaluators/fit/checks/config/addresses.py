@@ -1,0 +1,124 @@
+"""Hosts and ports, against those that the project's containers have."""
+
+import re
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Finding, Result
+from epistemics.adapters.evaluators.fit.context.machines import dockerfiles
+from epistemics.adapters.evaluators.fit.context.services import Service, services
+from epistemics.adapters.evaluators.fit.documents import strings
+from epistemics.adapters.evaluators.fit.facts import (
+    Address,
+    Citation,
+)
+from epistemics.adapters.evaluators.fit.project import Project
+
+LOCAL = ("localhost", "127.0.0.1", "0.0.0.0")
+Misfit = tuple[str, list[Citation]]  # what is wrong, and where the project says otherwise
+
+
+def judge(source: Source, project: Project) -> Iterator[Result]:
+    if source.role == "example" or (
+        source.role == "test" and not re.search(r"e2e|integration|smoke|\.sh$", source.path)
+    ):
+        return
+    for address in source.new(Address):
+        if "." in address.host and address.host not in LOCAL:
+            continue
+        if misfit := (_on_host if address.host in LOCAL else _between_services)(source, project, address):
+            where = f"{address.host}:{address.port}" if address.port else address.host
+            yield Finding(
+                identity=f"{source.path}:{where}",
+                aspect="addresses",
+                dimension="environment",
+                description=f"{source.path} connects to {where}, but {misfit[0]}.",
+                severity="significant",
+                impact="The connection fails.",
+                condition="Whether something that the project does not describe listens there.",
+                in_result=[source.cite(address.line)],
+                in_context=misfit[1],
+                directions=[(f"Use the address in {misfit[1][0].path}", "The connection reaches the service.")],
+            )
+
+
+def _between_services(source: Source, project: Project, address: Address) -> Misfit | None:
+    known = project.once(services)
+    if (
+        not known
+        or source.kind == "prose"
+        or (languages.language(source.kind) and not any(item.built for item in known))
+    ):
+        return None
+    if named := [service for service in known if address.host in service.hosts]:
+        service = named[0]
+        inside = service.published.get(address.port or 0) or service.usual_port
+        spelt = str(address.port) in " ".join(
+            strings([value for key, value in service.settings.items() if key != "ports"])
+        )
+        if address.port and inside and address.port not in (inside, *service.published.values()) and not spelt:
+            return f"{service.name} listens on {inside} for the other services", [_ports(project, service)]
+        return None
+    placeholder = address.host in ("host", "hostname", "example", "test", "testserver", "server", "unix", "path")
+    if placeholder or not (
+        address.port or re.search(r"(?i)host|(?:redis|postgres\w*|mysql|amqp|mongodb|http)(?:\+\w+)?://", address.line)
+    ):
+        return None
+    if any(project.precedents(source.path, address.host, Address, lambda other: other.host == address.host)):
+        return None
+    likely = sorted(known, key=lambda service: (service.usual_port != address.port, service.built))
+    return f"{likely[0].stated.path} has no service of that name", [service.stated for service in likely]
+
+
+def _on_host(source: Source, project: Project, address: Address) -> Misfit | None:
+    known, port = project.once(services), address.port
+    if port is None or address.host == "0.0.0.0" or re.search(r"(?i)origin|cors|listen|serve\b", address.line):
+        return None
+    ours = next((service for service in known if service.built), None)
+    theirs = next((service for service in known if service.usual_port == port), None)
+    in_container = source.kind == "Dockerfile" or (source.role == "source" and languages.language(source.kind) and ours)
+    if (
+        in_container
+        and theirs
+        and not re.search(r"env|\|\||\?\?|default", address.line)
+        and "network_mode" not in str(ours)
+    ):
+        return (
+            None
+            if port in theirs.published
+            else (f"inside its container that service is {theirs.name}", [theirs.stated])
+        )
+    if any(port in service.published for service in known):
+        return None
+    publishing = [service for service in known if service.published]
+    moved = [service for service in publishing if port in service.published.values()]
+    through_compose = re.search(r"docker[ -]compose", source.text) or (moved and moved[0].usual_port)
+    if (
+        publishing
+        and not in_container
+        and (through_compose or (moved and source.kind == "shell") or not _mentioned(source, project, port))
+    ):
+        service = (moved or sorted(publishing, key=lambda service: not service.built))[0]
+        return f"{service.name} is published on {next(iter(service.published))}", [_ports(project, service)]
+    exposed = [
+        stated
+        for file in dockerfiles(project)
+        if (stated := project.cite(file, r"^EXPOSE \d")).quote.startswith("EXPOSE")
+    ]
+    if exposed and source.kind in ("shell", "Dockerfile", "YAML", "Makefile") and not _mentioned(source, project, port):
+        return f"{exposed[0].path} exposes another port", exposed
+    return None
+
+
+def _mentioned(source: Source, project: Project, port: int) -> bool:
+    """Anywhere but as an address to connect to in this very file."""
+    own = re.search(rf"(?<!localhost:)(?<!\.1:)\b{port}\b", source.text) or f":{port}" in source.before
+    files = [*(file for file in project.changed if file != source.path), *project.mentioning(source.path, str(port))]
+    return bool(own) or any(re.search(rf"\b{port}\b", project.text(file) or "") for file in files)
+
+
+def _ports(project: Project, service: Service) -> Citation:
+    return project.cite(
+        service.stated.path, *(rf"\b{port}\b" for port in service.published), re.escape(service.stated.quote)
+    )

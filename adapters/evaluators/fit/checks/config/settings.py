@@ -1,0 +1,99 @@
+"""Environment variables, against the lists of them that the project keeps."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Edit, Finding, Fit, Result
+from epistemics.adapters.evaluators.fit.context.services import services
+from epistemics.adapters.evaluators.fit.documents import dig
+from epistemics.adapters.evaluators.fit.facts import (
+    Citation,
+    Setting,
+    Text,
+)
+from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.project import Project
+
+EXAMPLES = (
+    ".env.example",
+    ".env.sample",
+    ".env.template",
+    ".env.dist",
+    "example.env",
+    "env.example",
+    "sample.env",
+    ".env.local.example",
+    ".env.defaults",
+)
+# What the system, CI or a framework sets.
+_AMBIENT = re.compile(
+    r"HOME|PATH|USER(?:NAME|PROFILE)?|PWD|SHELL|TERM|LANG|TZ|TMPDIR|HOSTNAME|CI|NODE_ENV|MODE|DEV|PROD|SSR|BASE_URL|(?:GITHUB|RUNNER|XDG|npm|PYTEST|VERCEL|KUBERNETES)_\w+"
+)
+
+
+def missing(source: Source, project: Project) -> Iterator[Result]:
+    needed = [fact for fact in source.new(Setting) if not _AMBIENT.fullmatch(fact.name)]
+    lists = _lists(project, source.path) if needed and source.role == "source" else []
+    for fact in needed if lists else ():
+        lacking = [file for file in lists if not re.search(rf"\b{re.escape(fact.name)}\b", project.text(file) or "")]
+        if not lacking:
+            yield Fit("settings", f"each new setting is listed in {lists[0]}.")
+        elif not any(project.precedents(source.path, fact.name, Setting, fact.__eq__)):
+            file = lacking[0]
+            listed = re.findall(r"\b[A-Z][A-Z0-9_]{2,}\b", project.text(file) or "")
+            alike = get_close_matches(fact.name, listed, 1, 0.7)
+            yield Finding(
+                identity=f"{file}:{fact.name}",
+                aspect="settings",
+                dimension="environment",
+                description=f"{source.path} needs {fact.name}, which {file} does not list.",
+                severity="significant",
+                impact=f"Whoever sets the project up from {file} runs it without {fact.name}.",
+                in_result=[source.cite(fact.line)],
+                in_context=[project.cite(other, *alike, r"^\W*(?:name: )?[A-Z_]{3}") for other in lacking],
+                directions=[
+                    (f"Add {fact.name} to {file}", "The setting is there to be filled in."),
+                    *((f"Read {name} instead", "The code uses the setting that there already is.") for name in alike),
+                    (f"Give {fact.name} a default", "The code runs without the setting."),
+                ],
+                edit=Edit("add-setting", file, fact.name) if name_of(file) in EXAMPLES else None,
+            )
+
+
+def _lists(project: Project, path: str) -> list[str]:
+    """The example file, and the deployments that spell out the whole environment of the project's own service."""
+    files = list(filter(None, [project.nearest(path, *EXAMPLES)]))
+    for service in project.once(services):
+        given = dig(service.settings, default={})
+        if service.built and given.get("environment") and "env_file" not in given and not files:
+            files.append(service.stated.path)
+    if not files:
+        deployments = ((file, project.text(file) or "") for file in project.named(r".*deploy.*\.ya?ml"))
+        files = [
+            file for file, text in deployments if "containers:" in text and "env:" in text and "envFrom" not in text
+        ]
+    return files
+
+
+def hard_coded(source: Source, project: Project) -> Iterator[Result]:
+    """An address that the example file makes a setting of."""
+    file = project.nearest(source.path, *EXAMPLES)
+    if not file or source.role != "source" or not languages.language(source.kind):
+        return
+    for line, name, value in re.findall(r"(?m)^((\w+)=[\"']?(\w+://[^\s\"']+).*)", project.text(file) or ""):
+        for text in source.new(Text) if name not in source.text else ():
+            if text.kind == "string" and text.value.startswith(value):
+                yield Finding(
+                    identity=f"{source.path}:{name}",
+                    aspect="settings",
+                    dimension="environment",
+                    description=f"{source.path} spells out an address that the project takes from {name}.",
+                    severity="significant",
+                    impact=f"Where {name} is set to something else, this code still goes to the old address.",
+                    in_result=[source.cite(text.line)],
+                    in_context=[Citation(file, line)],
+                    directions=[(f"Read the address from {name}", "The code follows the setting.")],
+                )

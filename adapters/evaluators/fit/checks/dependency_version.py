@@ -1,0 +1,83 @@
+"""New code written for another version of a library than the project has."""
+
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
+from epistemics.adapters.evaluators.fit.facts import (
+    Import,
+    Requirement,
+    Use,
+    dotted,
+    version,
+    within,
+)
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+
+def _judge(source: Source, project: Project) -> Iterator[Result]:
+    if not (language := languages.language(source.kind)):
+        return
+    named = [(fact.module, fact.line) for fact in source.new(Import) if not fact.guarded]
+    named += [(fact.name, fact.line) for fact in source.new(Use) if not fact.guarded]
+    imported = [fact.module for fact in source.all(Import)]
+    for libraries, releases in table("apis.toml")[
+        "JavaScript" if source.kind == "component" else str(source.kind)
+    ].items():
+        for library in libraries.split():
+            direct = any(within(module, library) for module in imported)
+            used = list(_used(library, releases, named, direct))
+            declared = language.dependencies(project, source.path) if used or direct else None
+            if declared and (requirement := declared.requirement(library)):
+                yield Fit("library versions", f"nothing new was seen that the declared {library} lacks.")
+                for release, name, line in used:
+                    yield from _compare(source, declared.installed(requirement), release, name, line)
+
+
+def _used(
+    library: str, releases: dict[str, str], named: list[tuple[str, str]], direct: bool
+) -> Iterator[tuple[str, str, str]]:
+    """A method may be anybody's, unless the file imports the library or the method's name is a long one."""
+    ours = [
+        (name[len(library) + 1 :].replace("/", "."), line) for name, line in named if direct and within(name, library)
+    ]
+    methods = {name: line for name, line in named if name.startswith(".") and (direct or len(name) > 10)}
+    for release, parts in releases.items():
+        for part in parts.split():
+            if line := methods.get(part) or next((line for name, line in ours if within(name, part)), None):
+                yield release, part.lstrip("."), line
+
+
+def _compare(source: Source, requirement: Requirement, release: str, name: str, line: str) -> Iterator[Finding]:
+    package, at, lowest, stated = requirement.name, version(release), requirement.lowest, requirement.stated
+    if release.startswith("-"):
+        fails, may_fail, fact = lowest >= at, False, f"which {package} {dotted(at)} removed"
+    else:
+        fails = requirement.below is not None and requirement.below <= at
+        may_fail, fact = () < lowest[:1] < at[:1], f"which came with {package} {dotted(at)}"
+    if fails or may_fail:
+        has = f"{package} {dotted(lowest)}" if lowest else f"an older {package}"
+        yield Finding(
+            identity=f"{stated.path}:{package}:{release}",
+            aspect="library versions",
+            dimension="dependency",
+            description=f"{source.path} uses {name}, {fact}, but {(requirement.lock or stated).path} allows {has}.",
+            severity="significant",
+            impact=f"With {has} this code fails.",
+            condition="" if fails else f"Whether anybody still installs {has}.",
+            in_result=[source.cite(line)],
+            in_context=[stated, *filter(None, [requirement.lock])],
+            directions=[
+                (f"Rewrite it for {has}", "The project's dependencies stay as they are."),
+                (f"Change the version of {package} in {stated.path}", "The code stays; other code may have to follow."),
+            ],
+        )
+
+
+CHECK = Check(
+    name="dependency-version",
+    summary="code for another version of a library than the one declared or locked",
+    run=each_file(_judge),
+)

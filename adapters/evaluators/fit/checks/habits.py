@@ -1,0 +1,80 @@
+"""What the checks of conventions share: a new habit, set against those of similar files."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Dimension, Finding, Fit, Result
+from epistemics.adapters.evaluators.fit.context.formatters import prescribed
+from epistemics.adapters.evaluators.fit.context.majority import Convention, against, peers
+from epistemics.adapters.evaluators.fit.facts import (
+    Habit,
+)
+from epistemics.adapters.evaluators.fit.layout import folder_of
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+
+def unusual(check: str) -> Callable[[Source, Project], Iterator[Result]]:
+    """A judge of the topics that `tables/habits.toml` gives to a check."""
+
+    def judge(source: Source, project: Project) -> Iterator[Result]:
+        for habit in source.new(Habit) if source.role != "example" else ():
+            topic = table("habits.toml")["topics"][habit.topic]
+            if topic["check"] != check or habit.choice not in topic.get("odd", [habit.choice]):
+                continue
+            if habit.topic in prescribed(project, source.path):
+                continue
+            ask = partial(_choices, project, habit.topic)
+            convention = against(source.path, habit.choice, peers(project, source.path), ask)
+            # Most topics are a matter of which way, and a file that also takes the usual one has made an exception.
+            mixed = convention and any(
+                it.topic == habit.topic and it.choice == convention.choice for it in source.new(Habit)
+            )
+            if convention and not (mixed and "impact" not in topic):
+                yield breach(
+                    source,
+                    habit,
+                    convention,
+                    "audience" if check == "audience" else "convention",
+                    topic.get("impact", ""),
+                )
+            elif source.kind:
+                yield Fit(f"{source.kind} conventions", "the new code breaks none that similar files clearly keep.")
+
+    return judge
+
+
+def _choices(project: Project, topic: str, file: str) -> Mapping[str, str]:
+    return {habit.choice: habit.line for habit in project.facts(file, Habit) if habit.topic == topic}
+
+
+def breach(
+    source: Source, habit: Habit, convention: Convention, dimension: Dimension = "convention", impact: str = ""
+) -> Finding:
+    return Finding(
+        identity=f"{folder_of(source.path)}:{habit.topic}:{habit.choice}",
+        aspect=f"{source.kind} conventions",
+        dimension=dimension,
+        description=f"For {habit.topic}, {source.path} has {habit.choice}, where {convention.share} have {convention.choice}.",
+        severity="significant" if impact else "minor",
+        impact=impact,
+        in_result=[source.cite(habit.line)],
+        in_context=convention.examples,
+        directions=[(f"Change it to {convention.choice}", "It reads like the files around it.")],
+    )
+
+
+def by_name(
+    source: Source, project: Project, topic: str, choices: Callable[[str], list[str]], files: list[str]
+) -> Iterator[Finding]:
+    """For a choice that a new file makes by its path. A path that fits several choices has made none."""
+    mine = choices(source.path)
+
+    def ask(file: str) -> Mapping[str, str]:
+        return dict.fromkeys(choices(file), "")
+
+    if not source.before and len(mine) == 1 and (convention := against(source.path, mine[0], files, ask)):
+        examples = [project.cite(example.path) for example in convention.examples]
+        yield breach(source, Habit(topic, mine[0], line=""), replace(convention, examples=examples))

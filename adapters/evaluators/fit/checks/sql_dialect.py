@@ -1,0 +1,97 @@
+"""SQL for another database than the project's."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, Unchecked, each_file
+from epistemics.adapters.evaluators.fit.context.database import Sign, databases
+from epistemics.adapters.evaluators.fit.facts import (
+    Import,
+    Text,
+    Unreadable,
+    within,
+)
+from epistemics.adapters.evaluators.fit.languages import sql
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+from epistemics.protocols.counting import listing
+
+_NAMED = re.compile(r"(?i)postgres|\bpg\b|mysql|maria|sqlite|mssql|oracle|duckdb|clickhouse|bigquery|snowflake")
+
+
+def _judge(source: Source, project: Project) -> Iterator[Result]:
+    texts = [text for text in source.new(Text) if text.kind == "string"]
+    statements = [text for text in texts if source.kind == "SQL" or sql.STATEMENT.match(text.value)]
+    parts = [
+        (fact, engine)
+        for fact in source.new(Import)
+        for name, engine in table("sql.toml")["imports"].items()
+        if within(fact.module, name)
+    ]
+    if not (statements or parts) or source.kind == "prose" or source.role == "example" or _NAMED.search(source.path):
+        return
+    signs = databases(project, source.path)
+    if not (engines := {sign.engine for sign in signs}) or "other" in engines:
+        yield Unchecked("SQL: the project names no database whose dialect we know.", blind=False)
+        return
+    yield Fit("SQL dialect", f"nothing in the new SQL was seen that {listing(sorted(engines))} cannot run.")
+    yield from (_finding(source, fact.module, fact.line, signs) for fact, engine in parts if engine not in engines)
+    for statement in statements:
+        try:
+            words = sql.words(statement.value)
+        except Unreadable:  # a fragment, to be joined to others
+            continue
+        for name, (pattern, having) in table("sql.toml")["constructs"].items():
+            if not any(engine in having for engine in engines) and (line := _find(pattern, words)):
+                yield _finding(source, name, line if line in source.text else statement.line, signs)
+        if source.kind != "SQL" and not re.search(
+            r"(?i)sprintf|\" % |rebind|knex|gorm|sequelize|sqlalchemy|django|\.raw\(", source.text
+        ):
+            yield from _placeholders(source, statement, words, signs)
+
+
+def _placeholders(
+    source: Source, statement: Text, words: list[tuple[str, str]], signs: list[Sign]
+) -> Iterator[Finding]:
+    styles = table("sql.toml")["placeholders"]
+    drivers = {sign.driver for sign in signs} - {""}
+    taken = {mark for mark, (_, takers) in styles.items() if drivers & set(takers.split())}
+    known = all(any(driver in takers.split() for _, takers in styles.values()) for driver in drivers)
+    for mark, (pattern, _) in styles.items():
+        if (
+            taken
+            and known
+            and mark not in taken
+            and _find(pattern, words)
+            and (mark != "%s" or source.kind == "Python")
+        ):
+            yield _finding(source, f"{mark} for parameters", statement.line, signs)
+
+
+def _find(pattern: str, words: list[tuple[str, str]]) -> str | None:
+    """The line on which the tokens match."""
+    found = re.search(rf"(?<!\S)(?:{pattern})(?!\S)", " ".join(word for word, _ in words))
+    ends = accumulate(len(word) + 1 for word, _ in words)
+    return (
+        next((line for end, (_, line) in zip(ends, words, strict=True) if end > found.start()), None) if found else None
+    )
+
+
+def _finding(source: Source, what: str, line: str, signs: list[Sign]) -> Finding:
+    engine = signs[0].engine
+    return Finding(
+        identity=f"{source.path}:{engine}",
+        aspect="SQL dialect",
+        dimension="environment",
+        description=f"{source.path} uses {what}, which does not work with this project's database, {engine}.",
+        severity="significant",
+        impact=f"{engine} rejects the statement, or takes it to mean something else.",
+        in_result=[source.cite(line)],
+        in_context=list({sign.stated.path: sign.stated for sign in signs}.values()),
+        directions=[(f"Rewrite the SQL for {engine}", "It runs on the project's database.")],
+    )
+
+
+CHECK = Check(name="sql-dialect", summary="SQL for another database than the project's", run=each_file(_judge))

@@ -1,0 +1,1 @@
+"""The picture of the project, one subject a module. Each is read only when a check asks for it."""

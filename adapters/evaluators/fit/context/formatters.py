@@ -1,0 +1,95 @@
+"""What the project's editor, formatter and linter settings prescribe."""
+
+import configparser
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.documents import dig, strings
+from epistemics.adapters.evaluators.fit.facts import Citation, Unreadable
+from epistemics.adapters.evaluators.fit.layout import folders_above, matches
+from epistemics.adapters.evaluators.fit.project import Project
+
+_PRETTIER = (
+    ".prettierrc",
+    ".prettierrc.json",
+    ".prettierrc.yaml",
+    ".prettierrc.yml",
+    ".prettierrc.json5",
+    ".prettierrc.toml",
+)
+
+
+class Prescribed(NamedTuple):
+    choice: str
+    stated: Citation
+
+
+def prescribed(project: Project, path: str) -> dict[str, Prescribed]:
+    """By topic, in the words of the habits. A formatter overrules the editor."""
+    return project.once(_prescribed, path)
+
+
+def _prescribed(project: Project, path: str) -> dict[str, Prescribed]:
+    found = dict(_editor(project, path))
+    with suppress(Unreadable):
+        if formatter := {"JavaScript": _prettier, "Python": _python}.get(languages.kind(path) or ""):
+            found |= formatter(project, path)
+    return found
+
+
+def _editor(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
+    settings: dict[str, tuple[str, str]] = {}
+    for folder in (folder for folder in folders_above(path) if f"{folder}.editorconfig" in project.files):
+        file = f"{folder}.editorconfig"
+        config = configparser.ConfigParser(
+            interpolation=None, strict=False, allow_no_value=True, inline_comment_prefixes="#;"
+        )
+        try:
+            config.read_string("[ ]\n" + re.sub(r"(?m)^[ \t]+", "", project.text(file) or ""))
+        except configparser.Error:
+            raise Unreadable(f"{file}: it could not be read") from None
+        for section in reversed(config.sections()):
+            if section.strip() and matches(path.removeprefix(folder), section.replace("**.", "**/*.")):
+                settings = {key: ((value or "").lower(), file) for key, value in config[section].items()} | settings
+        if config[" "].get("root", "") == "true":
+            break
+    style, size = settings.get("indent_style", ("", "")), settings.get("indent_size", ("", ""))[0]
+    if style[0] in ("tab", "space"):
+        choice = "tabs" if style[0] == "tab" else f"{size} spaces" if size.isdecimal() else "spaces"
+        yield "indentation", Prescribed(choice, project.cite(style[1], rf"indent_style\s*=\s*{style[0]}"))
+    for topic, key, form in ("line endings", "end_of_line", "lf|crlf"), ("line length", "max_line_length", r"\d+"):
+        if key in settings and re.fullmatch(form, settings[key][0]):
+            yield topic, Prescribed(settings[key][0], project.cite(settings[key][1], key))
+
+
+def _prettier(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
+    file = project.nearest(path, *_PRETTIER) or project.nearest(path, "package.json")
+    data = project.data(file) if file else None
+    options = dig(data, "prettier", default={}) if file and file.endswith("package.json") else dig(data, default={})
+    for override in dig(options, "overrides", default=[]):
+        if any(matches(path, pattern) for pattern in strings(dig(override, "files", default=object()))):
+            options = options | dig(override, "options", default={})
+    if not file or not options:
+        return
+    said = {key: str(value).lower() for key, value in options.items()}
+    quotes = "single quotes" if said.get("singleQuote") == "true" else "double quotes"
+    yield "quotes", Prescribed(quotes, project.cite(file, "singleQuote", '"prettier"', r"\w"))
+    ends = "no semicolons" if said.get("semi") == "false" else "semicolons"
+    yield "semicolons", Prescribed(ends, project.cite(file, "semi", '"prettier"', r"\w"))
+    if said.get("useTabs") == "true" or "tabWidth" in said:
+        step = "tabs" if said.get("useTabs") == "true" else f"{said['tabWidth']} spaces"
+        yield "indentation", Prescribed(step, project.cite(file, "useTabs.*true", "tabWidth"))
+
+
+def _python(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
+    for file in filter(
+        None, (project.nearest(path, name) for name in ("setup.cfg", ".flake8", "pyproject.toml", "ruff.toml"))
+    ):
+        text = project.text(file) or ""
+        if (found := re.search(r"(?m)^(?:max-)?line[-_]length\s*=\s*(\d+)", text)) and "E501" not in text:
+            yield "line length", Prescribed(found[1], Citation(file, found[0]))
+        if found := re.search(r"""(?m)^quote-style\s*=\s*["'](single|double)["']""", text):
+            yield "quotes", Prescribed(f"{found[1]} quotes", Citation(file, found[0]))

@@ -1,0 +1,92 @@
+"""The systems that the project runs on: its containers, its CI runners, and those that it claims to support."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from epistemics.adapters.evaluators.fit.documents import dig, strings
+from epistemics.adapters.evaluators.fit.facts import Citation, Unreadable
+from epistemics.adapters.evaluators.fit.languages import KINDS
+from epistemics.adapters.evaluators.fit.languages.recipes import runners, stages
+from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.project import Project
+
+# The first whose pattern is in the name of an image or a runner.
+SYSTEMS = {
+    "Windows": r"(?i)windows|nanoserver",
+    "macOS": r"(?i)macos|darwin",
+    "Alpine": r"alpine",
+    "a bare image": r"distroless(?!.*debug)|^scratch$",
+    "Red Hat Linux": r"fedora|centos|rocky|almalinux|amazonlinux|\bubi\d|ecr\.aws/lambda",
+    "Debian": r"debian|ubuntu|slim|bookworm|bullseye|buster|trixie|jammy|noble|^(?:python|node|golang|ruby|nginx)(?::[\d.]+|:latest|:lts)?$",
+}
+COMPOSE = r"(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml"
+# Where a project names the systems that it is released for.
+CLAIMS = {
+    r"pyproject\.toml|setup\.(?:py|cfg)": r"Operating System :: (?:Microsoft :: )?(Windows|MacOS)",
+    r"\.?goreleaser\.ya?ml": r"(?:goos:.*|^\s*-\s*)\b(windows)\b",
+    r"Makefile": r"GOOS=(windows)",
+    r"package\.json": r'"os"\s*:.*"(win32)"',
+    r"README\.\w+": r"(?i)^(?!.*\b(?:not|no|wsl|except)\b).*\b(?:runs?|works?|supports?|supported) (?:on )?[\w ,]{0,30}\b(windows)\b",
+}
+
+
+@dataclass(frozen=True)
+class Machine:
+    system: str
+    stated: Citation
+    setup: str = ""  # the commands that prepare it
+    is_image: bool = False
+
+
+def dockerfiles(project: Project) -> list[str]:
+    return [file for file in project.named(f"(?i){KINDS['Dockerfile'][0]}") if ".devcontainer" not in file]
+
+
+def jobs(project: Project) -> Iterator[tuple[str, Any]]:
+    """GitHub's, each with its file. A workflow that cannot be read does not run."""
+    for file in project.inside(".github/workflows/"):
+        with suppress(Unreadable):
+            yield from ((file, job) for job in dig(project.data(file), "jobs", default={}).values())
+
+
+def machine(project: Project, file: str, label: str) -> list[Machine]:
+    """For an image or a runner that `file` names, if we know it."""
+    system = next((system for system, pattern in SYSTEMS.items() if re.search(pattern, label)), None)
+    is_image = not re.match(r"(?i)(?:ubuntu|windows|macos)-", label)
+    stated = project.cite(file, re.escape(label), r"(?i)^FROM\b")
+    return [Machine(system, stated, project.text(file) or "", is_image)] if system else []
+
+
+def everywhere(project: Project) -> list[Machine]:
+    """Every system that the code is tested on, shipped in, or said to support."""
+    found = [item for file, job in jobs(project) for label in runners(job) for item in machine(project, file, label)]
+    for file in dockerfiles(project):
+        found += [
+            item for stage in stages(project.text(file) or "")[-1:] for item in machine(project, file, stage.image)
+        ]
+    for names, claim in CLAIMS.items():
+        for file in (file for file in project.named(names) if "/" not in file):
+            for line in (project.text(file) or "").splitlines():
+                if said := re.search(claim, line[:500]):
+                    found.append(Machine("macOS" if said[1] == "MacOS" else "Windows", Citation(file, line.strip())))
+    return found
+
+
+def running(project: Project, script: str) -> list[Machine]:
+    """The images and the jobs that run a script."""
+    called, found = re.compile(rf"(?<![\w.-]){re.escape(name_of(script))}\b"), []
+    for file in dockerfiles(project):
+        built = stages(project.text(file) or "")
+        services = " ".join(project.text(other) or "" for other in project.named(COMPOSE))
+        for stage in built:
+            runs = [rest for verb, rest in stage.instructions if verb in ("RUN", "CMD", "ENTRYPOINT", "HEALTHCHECK")]
+            if called.search(" ".join([*runs, services if stage is built[-1] and "build" in services else ""])):
+                found += machine(project, file, stage.image)
+    for file, job in jobs(project):
+        steps = [step for step in dig(job, "steps", default=[]) if not dig(step, "if", default="")]
+        if called.search(" ".join(strings(steps))):
+            found += [item for label in runners(job) for item in machine(project, file, label)]
+    return [item for item in found if item.system != "Windows"]  # a script that runs there at all runs in Git Bash

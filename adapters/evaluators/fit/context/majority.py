@@ -1,0 +1,59 @@
+"""Conventions, measured from the files around a change. Where those are few or mixed, there is none."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.facts import Citation
+from epistemics.adapters.evaluators.fit.layout import folder_of, role
+from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
+
+ENOUGH = 4  # files that take a side
+FEW = 3  # are enough where they are all that the project has of their kind, and agree
+CLEAR = 0.9  # the share of them that must agree
+
+
+@dataclass(frozen=True)
+class Convention:
+    choice: str
+    examples: list[Citation]
+    voters: int
+
+    @property
+    def share(self) -> str:
+        agree = len(self.examples)
+        return f"all {agree} similar files" if agree == self.voters else f"{agree} of {self.voters} similar files"
+
+
+def peers(project: Project, path: str) -> list[str]:
+    """The nearest unchanged files of the same kind and role."""
+    return project.once(_peers, folder_of(path), languages.kind(path), role(path))
+
+
+def _peers(project: Project, folder: str, kind: str | None, part: str) -> list[str]:
+    alike = (file for file in project.around(f"{folder}_") if languages.kind(file) == kind and role(file) == part)
+    return list(islice((file for file in alike if not file.endswith(".d.ts")), MOST_READ))
+
+
+def against(path: str, choice: str, files: Sequence[str], ask: Callable[[str], Mapping[str, str]]) -> Convention | None:
+    """The convention that `choice` breaks. `ask` gives a file's own choices, each with the line that shows it."""
+    votes: dict[str, Mapping[str, str]] = {}
+    alike = 0
+    for file, choices in _voters(files, ask):
+        votes[file] = choices
+        alike += choice in choices
+        # A neighbour that does the same settles it, and so does a second one anywhere.
+        if choice in choices and (folder_of(file) == folder_of(path) or alike > 1):
+            return None
+    tally = Counter(choice for choices in votes.values() for choice in choices)
+    if len(votes) < FEW or (len(votes) < ENOUGH and len(files) > FEW) or alike > (1 - CLEAR) * len(votes):
+        return None
+    ((usual, count),) = tally.most_common(1)
+    examples = [Citation(file, choices[usual]) for file, choices in votes.items() if usual in choices]
+    return Convention(usual, examples, len(votes)) if count >= CLEAR * len(votes) else None
+
+
+def _voters(files: Iterable[str], ask: Callable[[str], Mapping[str, str]]) -> Iterator[tuple[str, Mapping[str, str]]]:
+    return ((file, choices) for file in files if (choices := ask(file)))

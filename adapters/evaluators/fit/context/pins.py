@@ -1,0 +1,62 @@
+"""The version of a runtime that the project is built, tested or deployed on, for when no manifest sets a floor."""
+
+import re
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.fit.context.machines import dockerfiles, jobs
+from epistemics.adapters.evaluators.fit.documents import dig
+from epistemics.adapters.evaluators.fit.facts import LATEST, Citation, Runtime, version
+from epistemics.adapters.evaluators.fit.languages.recipes import expanded, stages
+from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, name_of
+from epistemics.adapters.evaluators.fit.project import Project
+
+# The names of files, each with a pattern for a pinned version. `{}` stands for the runtime.
+PINS = {
+    r"\.{}-version|\.nvmrc": r"^\s*v?(\d[\d.]*)",
+    r"runtime\.txt|\.tool-versions|\.?mise\.toml|environment\.ya?ml": r"\b{}(?:js)?[-\s=\"']+(\d[\d.]*)",
+    r"(?:serverless|template|app)\.ya?ml|.+\.tf": r"(?i)runtime\s*[:=]\s*[\"']?{}(?:js)?(\d[\d.]*)",
+    r"\.gitlab-ci\.yml|(?:docker-)?compose\.ya?ml": r"image:\s*[\"']?(?:\S+/)?{}:(\d[\d.]*)",
+    r"tox\.ini": r"^\s*env_?list\s*=.*?\bpy\{?(3\.?\d+)",
+}
+
+
+def pinned(project: Project, path: str, name: str, nearer_than: str | None = None) -> list[Runtime]:
+    """The oldest of the nearest pins. Only a package below the manifest's own folder can overrule it."""
+    pins = (
+        project.once(_pins, name) if nearer_than is None or project.package_of(path) != folder_of(nearer_than) else []
+    )
+    for folder in folders_above(path):
+        if nearer_than is not None and folder == folder_of(nearer_than):
+            break
+        if here := [pin for home, pin in pins if home == folder]:
+            return [min(here, key=lambda pin: pin.oldest)]
+    return []
+
+
+def _pins(project: Project, name: str) -> list[tuple[str, Runtime]]:
+    """Each with the folder that it speaks for. A pin of the major version alone is its latest release."""
+    found = []
+    for number, stated in _stated(project, name.lower()):
+        oldest = version(re.sub(r"^3(?=\d)", "3.", number))[:2] if name == "Python" else version(number)
+        if name == "Node" and re.fullmatch(r"v?\d+(?:\.x)?", number):
+            oldest += (LATEST,)
+        if len(oldest) == 2 or (oldest and name == "Node"):
+            found.append((project.package_of(stated.path), Runtime(name, oldest, stated)))
+    return found
+
+
+def _stated(project: Project, tool: str) -> Iterator[tuple[str, Citation]]:
+    for names, pattern in PINS.items():
+        for file in project.named(names.replace("{}", tool)):
+            if name_of(file) != {"python": ".nvmrc", "node": "tox.ini"}[tool]:
+                for found in re.finditer(pattern.replace("{}", tool), project.text(file) or "", re.MULTILINE):
+                    yield found[1], project.cite(file, re.escape(found[0].strip()))
+    for file in dockerfiles(project):
+        for stage in stages(project.text(file) or ""):
+            if image := re.search(rf"(?:^|[/:]){tool}(?:js)?:?(\d[\d.]*)", stage.image):
+                yield image[1], Citation(file, stage.line)
+    for file, job in jobs(project):
+        for step in dig(job, "steps", default=[]):
+            for number in expanded(job, dig(step, "with", f"{tool}-version", default="")):
+                if re.match(r"v?\d", number):
+                    yield number, project.cite(file, rf"{tool}.*\b{re.escape(number)}\b", re.escape(number))

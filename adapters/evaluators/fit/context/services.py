@@ -1,0 +1,56 @@
+"""The services that Compose starts, with their names and ports."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from epistemics.adapters.evaluators.fit.context.machines import COMPOSE
+from epistemics.adapters.evaluators.fit.documents import dig, strings
+from epistemics.adapters.evaluators.fit.facts import Citation
+from epistemics.adapters.evaluators.fit.project import Project
+
+USUAL_PORTS = {
+    "postgres": 5432,
+    "postgis": 5432,
+    "mysql": 3306,
+    "mariadb": 3306,
+    "redis": 6379,
+    "valkey": 6379,
+    "mongo": 27017,
+    "rabbitmq": 5672,
+    "memcached": 11211,
+    "elasticsearch": 9200,
+}
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    stated: Citation
+    hosts: frozenset[str]  # every name by which the other services reach it
+    published: dict[int, int]  # the port inside, for each on the host
+    usual_port: int | None  # where its image is a well-known one
+    built: bool  # from the project's own code
+    settings: Any
+
+
+def services(project: Project) -> list[Service]:
+    listed = ((file, dig(project.data(file), "services", default={})) for file in project.named(COMPOSE))
+    return [_service(project, file, name, given) for file, all in listed for name, given in all.items()]
+
+
+def _service(project: Project, file: str, name: str, given: Any) -> Service:
+    naming = [
+        dig(given, key, default=object()) for key in ("container_name", "hostname", "networks", "links", "extra_hosts")
+    ]
+    published = {}
+    for port in dig(given, "ports", default=[]):
+        pair = (
+            port if isinstance(port, str) else f"{dig(port, 'published', default='')}:{dig(port, 'target', default='')}"
+        )
+        if found := re.search(r"(\d+)\}?:(\d+)(?:/\w+)?$", pair):
+            published[int(found[1])] = int(found[2])
+    image = dig(given, "image", default="").partition(":")[0].rpartition("/")[2]
+    hosts = frozenset([name, *re.findall(r"[\w.-]+", " ".join(strings(naming)))])
+    stated = project.cite(file, rf"^{re.escape(name)}:")
+    return Service(name, stated, hosts, published, USUAL_PORTS.get(image), "build" in dig(given, default={}), given)

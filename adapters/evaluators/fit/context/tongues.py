@@ -1,0 +1,45 @@
+"""Which human language a text is in, from its script and its commonest words. Short or mixed text has none."""
+
+import re
+from collections import Counter
+from functools import cache
+
+from epistemics.adapters.evaluators.fit.tables import table
+
+LEAD = 3  # the winner needs this many times the words of the runner-up
+
+
+def tongue(text: str, least: int = 2) -> str | None:
+    """`least` is the number of telling words that it takes."""
+    letters = len(re.findall(r"[^\W\d_]", text))
+    for name, (script, share) in table("tongues.toml")["scripts"].items() if not text.isascii() else ():
+        if len(re.findall(script, text)) > max(least, share * letters):
+            return name
+    words = [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word in _tongues()]
+    counts = Counter(name for word in words for name in _tongues()[word])
+    if not counts:
+        return None
+    ((best, count),) = counts.most_common(1)
+    # Words that two languages share say nothing between those two.
+    for rival in counts.keys() - {best}:
+        shared = sum({best, rival} <= _tongues()[word] for word in words)
+        if count - shared < max(1, LEAD * (counts[rival] - shared)):
+            return None
+    return best if count >= least else None
+
+
+def spellings(text: str) -> dict[str, str]:
+    """British or American, each with a word that shows it."""
+    found = {
+        name: re.search(pattern, text, re.IGNORECASE) for name, pattern in table("tongues.toml")["spellings"].items()
+    }
+    return {name: word[0] for name, word in found.items() if word}
+
+
+@cache
+def _tongues() -> dict[str, set[str]]:
+    tongues: dict[str, set[str]] = {}
+    for name, words in table("tongues.toml")["words"].items():
+        for word in words.split():
+            tongues.setdefault(word, set()).add(name)
+    return tongues

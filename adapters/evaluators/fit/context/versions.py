@@ -1,0 +1,59 @@
+"""Which versions of a package the project allows, and which it has locked."""
+
+import re
+from dataclasses import replace
+
+from epistemics.adapters.evaluators.fit.documents import dig
+from epistemics.adapters.evaluators.fit.facts import Requirement, Unreadable, Version, version
+from epistemics.adapters.evaluators.fit.project import Project
+
+_CLAUSE = re.compile(r"(\^|~=|~|[<>!]=?|=+)?\s*v?(\d{1,9}(?:\.\d{1,9})*)[\w.*+-]*")
+
+
+def bounds(specifier: str) -> tuple[Version, Version | None]:
+    """The lowest version allowed, and the first too high. Serves npm's, Poetry's and Python's notations alike."""
+    if re.search(r"[:/]", specifier):  # a URL, a path or an alias
+        return (), None
+    ranges = [_range(choice.replace(" - ", " <=")) for choice in specifier.split("||")]
+    ceilings = [below for _, below in ranges if below]
+    return min(lowest for lowest, _ in ranges), max(ceilings) if len(ceilings) == len(ranges) else None
+
+
+def _range(choice: str) -> tuple[Version, Version | None]:
+    floors: list[Version] = [()]
+    ceilings = []
+    for operator, number in _CLAUSE.findall(choice):
+        parts = tuple(map(int, number.split(".")))
+        fixed = {"^": 1 if parts[0] else 2, "~": 2, "~=": max(1, len(parts) - 1)}.get(operator, len(parts))
+        floors += [] if operator in ("<", "<=", "!=") else [version(number)]
+        if operator not in (">", ">=", "!="):
+            ceilings.append(version(number) if operator == "<" else _after(parts[:fixed]))
+    return max(floors), min(ceilings, default=None)
+
+
+def _after(parts: Version) -> Version:
+    return (*parts[:-1], parts[-1] + 1)
+
+
+def locked(project: Project, requirement: Requirement, *names: str) -> Requirement:
+    """Narrowed to the version in the nearest lock file. The manifest is cited too, since that is what people edit."""
+    file = project.nearest(requirement.stated.path, *names)
+    found = project.once(_locked, file).get(requirement.name, ()) if file else ()
+    # A lock that the manifest has left behind, or one with several versions, settles nothing.
+    if file is None or len(found) != 1 or not requirement.lowest <= version(found[0]) < (requirement.below or (10**9,)):
+        return requirement
+    lowest, below = bounds(f"=={found[0]}")
+    return replace(requirement, lowest=lowest, below=below, lock=project.cite(file, rf'"=*{re.escape(found[0])}"'))
+
+
+def _locked(project: Project, file: str) -> dict[str, list[str]]:
+    try:
+        data = project.data(file)
+    except Unreadable:
+        return {}
+    entries = [(dig(item, "name", default=""), item) for item in dig(data, "package", default=[])]
+    entries += [*dig(data, "packages", default={}).items(), *dig(data, "default", default={}).items()]
+    versions: dict[str, list[str]] = {}
+    for name, entry in entries:
+        versions.setdefault(name.removeprefix("node_modules/").lower(), []).append(dig(entry, "version", default=""))
+    return versions

@@ -1,0 +1,66 @@
+"""Settings files: JSON with or without comments, YAML and TOML. Their shape is never taken on trust."""
+
+import json
+import tomllib
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from epistemics.adapters.evaluators.fit.facts import Unreadable
+
+T = TypeVar("T")
+MOST_VALUES = 100_000  # YAML aliases can make a small file endless
+
+
+def parse(path: str, text: str) -> Any:
+    try:
+        if path.endswith((".toml", ".lock", "/Pipfile")) or path == "Pipfile":
+            return tomllib.loads(text)
+        return _json(text) if path.endswith((".json", ".jsonc", ".json5")) or text.startswith("{") else _yaml(text)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"it could not be read ({' '.join(str(error).split())[:120]})") from None
+
+
+def dig(data: Any, *keys: str, default: T) -> T:
+    """The value under those keys, if it is of the same type as `default`."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, type(default)) else default
+
+
+def leaves(data: Any) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Every string in order, with the keys that lead to it."""
+    stack: list[tuple[tuple[str, ...], Any]] = [((), data)]
+    for _ in range(MOST_VALUES):
+        if not stack:
+            return
+        keys, value = stack.pop()
+        if isinstance(value, str):
+            yield keys, value
+        elif isinstance(value, dict) and len(keys) < 50:
+            stack += [((*keys, str(key)), item) for key, item in reversed(value.items())]
+        elif isinstance(value, list | tuple):
+            stack += [(keys, item) for item in reversed(value)]
+
+
+def strings(data: Any) -> list[str]:
+    return [value for _, value in leaves(data)]
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        import json5
+
+        return json5.loads(text)
+
+
+def _yaml(text: str) -> Any:
+    """Every scalar stays a string, so that Python 3.10 is not the number 3.1, and no tag is acted on."""
+    import yaml
+
+    try:
+        documents = list(yaml.load_all(text, yaml.BaseLoader))
+    except yaml.YAMLError as error:
+        raise ValueError(error) from None
+    return documents[0] if len(documents) == 1 else documents

@@ -1,0 +1,70 @@
+"""What go.mod says."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from epistemics.adapters.evaluators.fit.context.versions import bounds
+from epistemics.adapters.evaluators.fit.facts import Citation, Requirement, Runtime, version
+from epistemics.adapters.evaluators.fit.project import Project
+
+_MAJOR = re.compile(r"/v\d+(?=/|$)")
+
+
+@dataclass(frozen=True)
+class Declared:
+    stated: Citation
+    own: Sequence[str]
+    required: Sequence[Requirement]
+
+    def package(self, module: str) -> str | None:
+        parts = module.split("/")
+        if "." not in parts[0] or any(_provides(name, module) for name in self.own):
+            return None
+        major = _MAJOR.search(module)
+        return module[: major.end()] if major else "/".join(parts[:3])
+
+    def requirement(self, module: str) -> Requirement | None:
+        return next((item for item in self.required if _provides(item.name, module)), None)
+
+    def installed(self, requirement: Requirement) -> Requirement:
+        return requirement
+
+    def version_for(self, package: str) -> str | None:
+        """Only `go get` can work out the checksums."""
+        return None
+
+
+def runtimes(project: Project, path: str) -> list[Runtime]:
+    manifest = project.nearest(path, "go.mod") or ""
+    stated = [Citation(manifest, f"go {words[0]}") for words in _directives(project, manifest, "go")]
+    return [Runtime("Go", version(item.quote), item) for item in stated]
+
+
+def dependencies(project: Project, path: str) -> Declared | None:
+    if not (manifest := project.nearest(path, "go.mod")):
+        return None
+    together = project.named(r"go\.mod") if project.nearest(path, "go.work") else []
+    own = [words[0] for file in (manifest, *together) for words in _directives(project, file, "module")]
+    required = [
+        Requirement(words[0], Citation(manifest, " ".join(words)), *bounds(words[-1]))
+        for words in _directives(project, manifest, "require")
+    ]
+    return Declared(project.cite(manifest, "^require", "^module"), own, required)
+
+
+def _provides(name: str, module: str) -> bool:
+    """A later major version is another module, though its path starts the same."""
+    return f"{module}/".startswith(f"{name}/") and not re.match(r"/v(?:[2-9]|\d\d)$", module.removeprefix(name))
+
+
+def _directives(project: Project, manifest: str, verb: str) -> list[list[str]]:
+    """The words of each directive with that verb, on a line of its own or in a block."""
+    found, block = [], []
+    for line in (project.text(manifest) or "").splitlines():
+        words = line.partition("//")[0].replace('"', "").replace("(", " (").split()
+        if words[-1:] in (["("], [")"]):
+            block = words[:-1]
+        elif len(words := block + words) > 1 and words[0] == verb:
+            found.append(words[1:])
+    return found

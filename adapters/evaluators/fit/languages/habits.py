@@ -1,0 +1,66 @@
+"""The habits that are told in the same way in every programming language."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from tree_sitter import Node
+
+from epistemics.adapters.evaluators.fit.facts import Habit, Use, within
+from epistemics.adapters.evaluators.fit.languages.tree import Tree, text
+from epistemics.adapters.evaluators.fit.tables import table
+
+_LOGGING = re.compile(r"(?i)(?:^|[._/])(?:s?log|logger|logging|logrus)\.(?:debug|info|warn|error|exception|print)")
+_LICENCE = re.compile(r"(?i)copyright|SPDX-License|licensed under")
+_DOMINANT = 0.8
+
+
+def shared(tree: Tree, uses: Sequence[Use], language: str, *, is_program: bool) -> Iterator[Habit]:
+    """A program's job may well be to print, so its output is no habit."""
+    signs = table("habits.toml")["signs"][language]
+    starts = tuple(signs)
+    for use in uses:
+        if _LOGGING.search(use.name):
+            yield Habit("progress reports", "a logger", line=use.line)
+        for topic, choice in (signs[sign] for sign in starts if use.name.startswith(starts) and within(use.name, sign)):
+            if not (is_program and topic == "progress reports"):
+                yield Habit(topic, choice, line=use.line)
+    head = [line.strip() for line in tree.source[:600].split("\n")[:8] if line.strip()]
+    if head:
+        marked = next((line for line in head if _LICENCE.search(line)), None)
+        yield Habit("licence header", "a header" if marked else "no header", line=marked or head[0])
+    yield from _indentation(tree)
+
+
+def dominant(topic: str, votes: Iterable[tuple[str, Node]], tree: Tree) -> Iterator[Habit]:
+    """For what a file does many times. One that wavers has every habit that it shows."""
+    cast = list(votes)
+    counts, first = Counter(choice for choice, _ in cast), dict(reversed(cast))
+    clear = [choice for choice, count in counts.items() if count >= _DOMINANT * len(cast)]
+    return (Habit(topic, choice, line=tree.line(first[choice])) for choice in clear or counts)
+
+
+def quotes(strings: Iterable[Node], tree: Tree) -> Iterator[Habit]:
+    """A string that holds a quote mark had no free choice."""
+    plain = ((re.fullmatch(r"""\w{0,2}(['"])[^'"]*\1""", text(node)), node) for node in strings)
+    votes = (("single quotes" if found[1] == "'" else "double quotes", node) for found, node in plain if found)
+    return dominant("quotes", votes, tree)
+
+
+def naming(names: Iterable[Node | None], tree: Tree) -> Iterator[Habit]:
+    cases = {"snake_case": r"_*[a-z][a-z0-9]*(?:_[a-z0-9]+)+", "camelCase": r"_*[a-z]+[A-Z][A-Za-z0-9]*"}
+    votes = ((case, name) for name in names if name for case, form in cases.items() if re.fullmatch(form, text(name)))
+    return dominant("function names", votes, tree)
+
+
+def _indentation(tree: Tree) -> Iterator[Habit]:
+    """The step into the body of each block that opens at the margin."""
+    lines, votes = tree.source.split("\n"), []
+    for block in tree.of("block", "statement_block", "class_body"):
+        opening = (block.parent or block).start_point.row
+        first = next((child for child in block.named_children if child.type != "comment"), None)
+        if first and first.start_point.row > opening and not lines[opening][:1].isspace():
+            line = lines[first.start_point.row]
+            if margin := line[: len(line) - len(line.lstrip())]:
+                votes.append(("tabs" if "\t" in margin else f"{len(margin)} spaces", first))
+    return dominant("indentation", votes, tree)

@@ -1,0 +1,91 @@
+"""What package.json and tsconfig.json say about where and how the code runs."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from epistemics.adapters.evaluators.fit.context.pins import pinned
+from epistemics.adapters.evaluators.fit.context.versions import bounds
+from epistemics.adapters.evaluators.fit.documents import dig, strings
+from epistemics.adapters.evaluators.fit.facts import Runtime, version
+from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, role
+from epistemics.adapters.evaluators.fit.project import Project
+
+FOR_USE = ("dependencies", "peerDependencies", "optionalDependencies")
+BUNDLERS = """vite webpack rollup esbuild parcel next nuxt astro tsup tsdown unbuild react-scripts @angular/core expo
+    react-native @sveltejs/kit @vercel/ncc microbundle wrangler browserify @docusaurus/core gatsby""".split()
+_FRONT_ENDS = ("react-dom", "vue", "svelte", "preact", "solid-js", "@angular/core", "lit")
+_BROWSER = re.compile(r"(?i)\b(chrome|firefox|safari|ios)(?:_saf)?\s*(?:>=?\s*)?(\d[\d.]*)")
+
+
+def manifests(project: Project, path: str) -> list[str]:
+    """Each package.json above a file, the nearest first."""
+    return [file for folder in folders_above(path) if (file := f"{folder}package.json") in project.files]
+
+
+def packages(project: Project, manifest: str) -> dict[str, Any]:
+    data = project.data(manifest)
+    return {name: spec for key in ("devDependencies", *FOR_USE) for name, spec in dig(data, key, default={}).items()}
+
+
+def has(project: Project, path: str, names: Sequence[str]) -> bool:
+    return any(name in packages(project, manifest) for manifest in manifests(project, path) for name in names)
+
+
+def compiler_options(project: Project, path: str) -> dict[str, tuple[Any, str]]:
+    """Each option with the file that sets it, from the nearest settings and those that they extend or refer to."""
+    options: dict[str, tuple[Any, str]] = {}
+    files = list(filter(None, [project.nearest(path, "tsconfig.json", "jsconfig.json")]))
+    for file in files:
+        data = project.data(file)
+        options = {key: (value, file) for key, value in dig(data, "compilerOptions", default={}).items()} | options
+        for other in strings([dig(data, "extends", default=object()), dig(data, "references", default=[])]):
+            name = posixpath.normpath(folder_of(file) + other)
+            files += [item for item in (name, f"{name}.json") if item in project.files and item not in files]
+    return options
+
+
+def runtimes(project: Project, path: str) -> list[Runtime]:
+    """Polyfills, which core-js brings, put every built-in within reach."""
+    if has(project, path, ["core-js"]):
+        return []
+    in_browser = has(project, path, _FRONT_ENDS) and role(path) == "source" and not re.search(r"\b(server|api)\b", path)
+    found = _browsers(project, path) if role(path) == "source" else []
+    return found + _compiler(project, path) + ([] if in_browser else _node(project, path))
+
+
+def _node(project: Project, path: str) -> list[Runtime]:
+    for manifest in manifests(project, path):
+        data = project.data(manifest)
+        if oldest := bounds(dig(data, "engines", "node", default="") or dig(data, "volta", "node", default=""))[0]:
+            stated = Runtime("Node", oldest, project.cite(manifest, r'"node"\s*:\s*"[^.]'))
+            return pinned(project, path, "Node", nearer_than=manifest) or [stated]
+    return pinned(project, path, "Node")
+
+
+def _compiler(project: Project, path: str) -> list[Runtime]:
+    """TypeScript refuses built-ins newer than its `lib`, which defaults to its `target`."""
+    options = compiler_options(project, path) if path.endswith(("ts", "tsx")) else {}
+    key = "lib" if "lib" in options else "target"
+    names, file = options.get(key, ((), ""))
+    years = [re.match(r"es(20\d\d|next)", name.lower()) for name in strings(names)]
+    newest = max((year[1] for year in years if year), default="next")
+    extends = newest != "next" and key == "target" and "extends" in dig(project.data(file), default={})
+    return (
+        [] if newest == "next" or extends else [Runtime("ECMAScript", version(newest), project.cite(file, f'"{key}"'))]
+    )
+
+
+def _browsers(project: Project, path: str) -> list[Runtime]:
+    """Only versions that are spelt out: what `> 1%` means changes by the month."""
+    file = project.nearest(path, ".browserslistrc", "package.json") or ""
+    listed = project.text(file) or ""
+    if file.endswith(".json"):
+        listed = "\n".join(strings(dig(project.data(file), "browserslist", default=object())))
+    found = (_BROWSER.match(query.strip()) for query in re.split(r"[,\n]", listed))
+    return [
+        Runtime(item[1].title().replace("Ios", "Safari"), version(item[2]), project.cite(file, re.escape(item[0])))
+        for item in found
+        if item
+    ]

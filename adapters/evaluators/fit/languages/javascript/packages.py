@@ -1,0 +1,96 @@
+"""Which npm package an import needs, and whether the project has it."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from epistemics.adapters.evaluators.fit.context.versions import bounds, locked
+from epistemics.adapters.evaluators.fit.documents import dig
+from epistemics.adapters.evaluators.fit.facts import Citation, Requirement
+from epistemics.adapters.evaluators.fit.languages.javascript.manifests import (
+    BUNDLERS,
+    FOR_USE,
+    compiler_options,
+    has,
+    manifests,
+    packages,
+)
+from epistemics.adapters.evaluators.fit.layout import folder_of, role
+from epistemics.adapters.evaluators.fit.project import Project
+
+BUILT_IN = """assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns
+    domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline
+    repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib""".split()
+# Modules that a host or a framework supplies.
+SUPPLIED = ("vscode", "bun", "k6", "meteor", "@theme", "@site", "@docusaurus", "@generated", "server-only")
+COMPANIONS = {"@jest/globals": "jest", "vue": "nuxt", "h3": "nuxt"}
+_NAME = re.compile(r"(?:@[\w.-]+/)?[A-Za-z0-9][\w.-]*(?=/|$)")
+_ALIAS_FILES = r"(?:vite|vitest|webpack|jest|babel|rollup|svelte|craco)\.config\.\w+"
+
+
+@dataclass(frozen=True)
+class Declared:
+    project: Project
+    path: str
+    stated: Citation
+
+    def package(self, module: str) -> str | None:
+        if not (found := _NAME.match(module)) or found[0] in BUILT_IN or module.partition("/")[0] in SUPPLIED:
+            return None
+        own = [dig(self.project.data(file), "name", default="") for file in manifests(self.project, self.path)]
+        return None if found[0] in own or self._is_alias(module, found[0]) else found[0]
+
+    def requirement(self, module: str) -> Requirement | None:
+        """Node also looks in the folders above, so what the root of a workspace declares is found."""
+        name = found[0] if (found := _NAME.match(module)) else ""
+        for manifest in manifests(self.project, self.path):
+            data, listed = self.project.data(manifest), packages(self.project, manifest)
+            if name not in listed and COMPANIONS.get(name) in listed:
+                return Requirement(COMPANIONS[name], self.stated)
+            if name in listed:
+                used = any(name in dig(data, key, default={}) for key in FOR_USE)
+                stated = self.project.cite(manifest, rf'"{re.escape(name)}"\s*:')
+                development = not used and not has(self.project, self.path, BUNDLERS)
+                return Requirement(name, stated, *bounds(str(listed[name])), development)
+        return None
+
+    def installed(self, requirement: Requirement) -> Requirement:
+        return locked(self.project, requirement, "package-lock.json")
+
+    def version_for(self, package: str) -> str | None:
+        """As another package here declares it, or as it is installed. A version is never guessed."""
+        for manifest in self.project.named(r"package\.json"):
+            if f'"{package}"' in (self.project.text(manifest) or "") and (
+                spec := packages(self.project, manifest).get(package)
+            ):
+                return str(spec)
+        for manifest in manifests(self.project, self.path):
+            installed = f"{folder_of(manifest)}node_modules/{package}/package.json"
+            if self.project.text(installed) and (found := dig(self.project.data(installed), "version", default="")):
+                return f"^{found}"
+        return None
+
+    def _is_alias(self, module: str, name: str) -> bool:
+        if self.requirement(module):
+            return False
+        options = compiler_options(self.project, self.path)
+        if any(fnmatchcase(module, alias) for alias in dig(options.get("paths", [None])[0], default={})):
+            return True
+        if "baseUrl" in options:
+            base, file = options["baseUrl"]
+            start = posixpath.normpath(f"{folder_of(file)}{base}/{name}")
+            if self.project.under(f"{start}/") or self.project.under(f"{start}."):
+                return True
+        settings = (self.project.text(file) or "" for file in self.project.named(_ALIAS_FILES))
+        first = re.escape(module.partition("/")[0])
+        return any(re.search(rf"(?s)(?:alias|moduleNameMapper).*?(?<![\w/-]){first}\b", text) for text in settings)
+
+
+def dependencies(project: Project, path: str) -> Declared | None:
+    """A package.json that only sets the module type declares nothing."""
+    for manifest in manifests(project, path):
+        if dig(project.data(manifest), default={}).keys() - {"type"}:
+            key = "dependencies" if role(path) == "source" else "devDependencies"
+            return Declared(project, path, project.cite(manifest, f'"{key}"', '"name"'))
+    return None

@@ -1,0 +1,73 @@
+"""What a Python file uses that older Pythons lack."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from epistemics.adapters.evaluators.fit.facts import Feature, Import, Use, Version
+from epistemics.adapters.evaluators.fit.languages.python import stdlib
+from epistemics.adapters.evaluators.fit.languages.python.names import Names, is_deferred
+from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
+
+# Node types, each with a pattern for its text. Syntax fails when the file is compiled, whatever guards it.
+SYNTAX: tuple[tuple[str, str, str, Version], ...] = (
+    ("named_expression", "", "the := operator", (3, 8)),
+    ("positional_separator", "", "positional-only parameters", (3, 8)),
+    ("match_statement", "", "the match statement", (3, 10)),
+    ("except_clause", r"except\s*\*", "except*", (3, 11)),
+    ("type_alias_statement", r"type\s+\w", "the type statement", (3, 12)),  # `type(x).y = 1` parses as one too
+    ("function_definition", r"(?:async\s+)?def\s+\w+\s*\[", "type parameters in brackets", (3, 12)),
+    ("class_definition", r"class\s+\w+\s*\[", "type parameters in brackets", (3, 12)),
+    ("except_clause", r"except\s+[\w.]+\s*,[^:]+:", "except without parentheses", (3, 14)),
+    ("string_start", r"[rR]?[tT]", "template strings", (3, 14)),
+)
+# Methods whose names give them away, whatever they are called on.
+METHODS = {
+    ".removeprefix": "str.removeprefix",
+    ".removesuffix": "str.removesuffix",
+    ".bit_count": "int.bit_count",
+    ".is_relative_to": "pathlib.PurePath.is_relative_to",
+    ".with_stem": "pathlib.PurePath.with_stem",
+    ".hardlink_to": "pathlib.Path.hardlink_to",
+    ".full_match": "pathlib.PurePath.full_match",
+}
+GENERICS = ("list", "dict", "set", "frozenset", "tuple", "type")
+
+
+def of(tree: Tree, names: Names, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Feature]:
+    for name, since, node in (*_syntax(tree), *_annotations(tree, names)):
+        yield Feature(name, "Python", since, line=tree.line(node))
+    used = [(fact.module, fact.line) for fact in imported if not fact.guarded]
+    used += [(METHODS.get(fact.name, fact.name), fact.line) for fact in uses if not fact.guarded]
+    for name, line in used:
+        parts = name.split(".")
+        for prefix in (".".join(parts[:end]) for end in range(1, len(parts) + 1)):  # the most general first
+            if dated := stdlib.since(prefix):
+                yield Feature(prefix, "Python", dated, line=line)
+                break
+
+
+def _syntax(tree: Tree) -> Iterator[tuple[str, Version, Node]]:
+    for kind, pattern, name, since in SYNTAX:
+        yield from ((name, since, node) for node in tree.of(kind) if re.match(pattern, text(node)))
+    for node in tree.of("interpolation"):
+        mark = text(node.parent.children[0] if node.parent else None).lstrip("rRfFtT")
+        if mark in text(node, "expression"):
+            yield "the same quotes inside an f-string", (3, 12), node
+
+
+def _annotations(tree: Tree, names: Names) -> Iterator[tuple[str, Version, Node]]:
+    """Newer forms of annotation fail only where Python evaluates them."""
+    bars = [node for node in tree.of("binary_operator") if text(node, "operator") == "|"]
+    unions = tree.of("union_type") + [node for node in bars if parent_type(node) == "type" or _joins_types(node)]
+    generics = [node for node in tree.of("generic_type") if text(node.children[0]) in set(GENERICS) - names.bound]
+    forms = ("X | Y in an annotation", (3, 10), unions), ("built-in generics such as list[int]", (3, 9), generics)
+    for name, since, nodes in forms:
+        yield from ((name, since, node) for node in nodes if not tree.guarded(node) and not is_deferred(node, names))
+
+
+def _joins_types(node: Node) -> bool:
+    call = node.parent.parent if node.parent else None
+    tested = call is not None and text(call, "function") == "isinstance" and node in arguments(call)[1:]
+    return tested or text(node, "right") == "None"

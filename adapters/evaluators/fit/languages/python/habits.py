@@ -1,0 +1,72 @@
+"""How a Python file is written, where it could as well have been written otherwise."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from epistemics.adapters.evaluators.fit.facts import Fact, Habit, Import, Text, Use
+from epistemics.adapters.evaluators.fit.languages import habits
+from epistemics.adapters.evaluators.fit.languages.python.names import literal
+from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
+from epistemics.adapters.evaluators.fit.layout import role
+
+DOCSTRINGS = {"Google style": r"\n\s*(?:Args|Returns):\n", "NumPy style": r"\n\s*-{4,}\n", "Sphinx style": r":param\s"}
+_TRANSLATE = re.compile(r"(?:\w+\.)?(?:_l?|\w*gettext\w*)")
+_SHOW = re.compile(r"(?:\w+\.)*(?:flash|ValidationError|messages\.\w+|echo|secho|abort|HTTPException|reply_text)")
+_PROGRAM = re.compile(r"__main__|\b(?:argparse|click|typer|BaseCommand)\b")
+
+
+def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Fact]:
+    is_program = bool(_PROGRAM.search(tree.source) or re.search(r"(?:^|/)(?:cli|__main__|main|commands?)\b", path))
+    named = [*uses, *(Use(fact.module, line=fact.line) for fact in imported)]
+    yield from habits.shared(tree, named, "Python", is_program=is_program)
+    yield from habits.quotes(tree.of("string"), tree)
+    functions = tree.of("function_definition")
+    free = [node for node in functions if node.start_point.column == 0]  # a method's name may be its parent's choice
+    yield from habits.naming((node.child_by_field_name("name") for node in free), tree)
+    yield from _tests(tree, functions) if role(path) == "test" else _functions(tree, functions)
+    yield from _calls(tree)
+    folders = path.split("/")[:-1]
+    for fact in imported:
+        if fact.module.startswith(".") or fact.module.partition(".")[0] in folders:
+            yield Habit("own imports", "relative ones" if fact.module[0] == "." else "absolute ones", line=fact.line)
+
+
+def _functions(tree: Tree, functions: Sequence[Node]) -> Iterator[Habit]:
+    if not (public := [node for node in functions if not text(node, "name").startswith("_")]):
+        return
+    typed = [node for node in functions if text(node, "return_type") or ":" in text(node, "parameters")]
+    yield Habit("type hints", "hints" if typed else "none", line=tree.line((typed or public)[0]))
+    described = [(node, doc) for node in (*functions, *tree.of("class_definition")) if (doc := _docstring(node))]
+    yield Habit("docstrings", "docstrings" if described else "none", line=tree.line((described or [public])[0][0]))
+    styles = ((style, node) for node, doc in described for style, sign in DOCSTRINGS.items() if re.search(sign, doc))
+    yield from habits.dominant("docstring style", styles, tree)
+
+
+def _docstring(definition: Node) -> str:
+    body = definition.child_by_field_name("body")
+    first = body.named_children[0].named_children if body and body.named_children else []
+    return literal(first[0]) if first and parent_type(first[0]) == "expression_statement" else ""
+
+
+def _tests(tree: Tree, functions: Sequence[Node]) -> Iterator[Habit]:
+    cases = [node for node in tree.of("class_definition") if "TestCase" in text(node, "superclasses")]
+    tests = [node for node in functions if text(node, "name").startswith("test")]
+    if cases:
+        yield Habit("test style", "unittest classes", line=tree.line(cases[0]))
+    elif tests and "self.assert" not in tree.source:
+        yield Habit("test style", "plain pytest tests", line=tree.line(tests[0]))
+
+
+def _calls(tree: Tree) -> Iterator[Fact]:
+    for call in tree.of("call"):
+        if _TRANSLATE.fullmatch(function := text(call, "function")[:80]):
+            yield Habit("interface text", "translations", line=tree.line(call))
+        elif function in ("datetime.now", "datetime.datetime.now") and not arguments(call):
+            yield Habit("the time", "the local clock", line=tree.line(call))
+        elif _SHOW.fullmatch(function):
+            for message in (literal(node.child_by_field_name("value") or node) for node in arguments(call)):
+                if re.search(r"\w\w \w\w", message):
+                    yield Habit("interface text", "fixed text", line=tree.line(call))
+                    yield Text("label", message, line=tree.line(call))

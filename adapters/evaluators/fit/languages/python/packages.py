@@ -1,0 +1,129 @@
+"""Which package provides an import, and whether the project has it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from packaging.utils import canonicalize_name
+
+from epistemics.adapters.evaluators.fit.context.versions import bounds, locked
+from epistemics.adapters.evaluators.fit.facts import Citation, Requirement
+from epistemics.adapters.evaluators.fit.languages.python import stdlib
+from epistemics.adapters.evaluators.fit.languages.python.manifests import Manifest, nearest
+from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+# Tools that are there wherever the code that imports them runs.
+TAKEN_FOR_GRANTED = ("setuptools", "pip", "nox")
+
+_AFFIXES = re.compile(r"^(?:python|py|django|flask)-|-(?:python|py|binary|headless|slim|cpu|gpu|client|sdk)$")
+_RECORDS = "lib/python*/site-packages/*.dist-info/RECORD"
+_HEADINGS = (r"^(#\s*)?dependencies\s*=", r"^install_requires|^\[.*(dependencies|packages)\]", r"^\[project\]")
+
+
+@dataclass(frozen=True)
+class Declared:
+    project: Project
+    stated: Citation
+    requirements: Mapping[str, Requirement]  # under every spelling by which the package may be imported
+    own: frozenset[str]
+
+    def package(self, module: str) -> str | None:
+        top = module.partition(".")[0]
+        if not top or stdlib.is_standard(top) or top in TAKEN_FOR_GRANTED or top in self.own:
+            return None
+        if not self.requirement(module) and top in self.project.once(_local_modules):
+            return None
+        return next(_providers(module), top)
+
+    def requirement(self, module: str) -> Requirement | None:
+        names = map(_squashed, (*_prefixes(module), *_providers(module)))
+        return next((self.requirements[name] for name in names if name in self.requirements), None)
+
+    def installed(self, requirement: Requirement) -> Requirement:
+        return locked(self.project, requirement, "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock")
+
+    def version_for(self, package: str) -> str | None:
+        compiled = re.search(r"pip-compile|pip compile|uv export|--hash=", self.project.text(self.stated.path) or "")
+        return "" if self.stated.path.endswith((".toml", ".txt", ".in", "Pipfile")) and not compiled else None
+
+
+def dependencies(project: Project, path: str) -> Declared | None:
+    """The nearest folder that declares any. One with only requirements files adds to the package around it."""
+    manifests: list[Manifest] = []
+    for found in nearest(project, path):
+        manifests += found
+        if any(item.requirements is not None and not item.path.endswith((".txt", ".in")) for item in found):
+            break
+    main = next((manifest for manifest in manifests if manifest.requirements is not None), None)
+    if main is None:
+        return None
+    # A workspace keeps its development tools at the root.
+    shared = [replace(item, requirements=None) for found in nearest(project, main.path) for item in found]
+    own = {name.partition(".")[0].replace("-", "_") for manifest in manifests for name in manifest.own_names}
+    requirements = _by_spelling(project, list(_requirements(project, manifests + shared)))
+    return Declared(project, project.cite(main.path, *_HEADINGS), requirements, frozenset(own))
+
+
+def _requirements(project: Project, manifests: Sequence[Manifest]) -> Iterator[Requirement]:
+    """Those for use come first."""
+    for development in False, True:
+        for manifest in manifests:
+            for line in manifest.development if development else manifest.requirements or ():
+                yield from project.once(_requirement, manifest.path, line.strip(), development)
+
+
+def _requirement(project: Project, path: str, line: str, development: bool) -> list[Requirement]:
+    if not (found := re.match(r"(\w[\w.-]*)\s*(?:\[.*?\])?([^;@]*)", line)):
+        return []
+    stated = project.cite(path, re.escape(line), rf"^\W*{re.escape(found[1])}\b")
+    return [Requirement(canonicalize_name(found[1]), stated, *bounds(found[2]), development)]
+
+
+def _by_spelling(project: Project, requirements: Sequence[Requirement]) -> dict[str, Requirement]:
+    found = {_squashed(item.name): item for item in reversed(requirements)}
+    for item in requirements:
+        bare = _AFFIXES.sub("", item.name)
+        names = [bare, bare.removeprefix("py"), bare.rstrip("0123456789")]
+        names += project.once(_installed).get(item.name, ())
+        names += table("python.toml")["companions"].get(item.name, "").split()
+        for name in map(_squashed, names):
+            if name not in found or found[name].development > item.development:
+                found[name] = item
+    return found
+
+
+def _prefixes(module: str) -> list[str]:
+    """Namespace packages are named after more than the first part: google.cloud.storage, ruamel.yaml."""
+    parts = module.split(".")
+    return [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
+
+
+def _providers(module: str) -> Iterator[str]:
+    return (name for prefix in _prefixes(module) for name in table("python.toml")["providers"].get(prefix, "").split())
+
+
+def _squashed(name: str) -> str:
+    return re.sub(r"[-_.]", "", name).lower()
+
+
+def _local_modules(project: Project) -> set[str]:
+    """Whatever can be imported by a bare name from some folder: a module or package that is not inside a package."""
+    names, paths = set(), {file for file in project.files if file.endswith((".py", ".pyi", ".pyx"))}
+    while paths:
+        for path in paths:
+            parent = folder_of(path)
+            if f"{parent}__init__.py" not in project.files or name_of(parent[:-1]) in ("", "src", "tests", "test"):
+                names.add(name_of(path).partition(".")[0])
+        paths = {folder_of(path)[:-1] for path in paths} - {""}
+    return names
+
+
+def _installed(project: Project) -> dict[str, set[str]]:
+    """The modules of each package in the project's own virtual environment: that is exact where names differ."""
+    found = {}
+    for record in (item for name in (".venv", "venv") for item in project.repository.root.glob(f"{name}/{_RECORDS}")):
+        modules = re.findall(r"^(\w+)(?:/.*)?\.(?:py|so|pyd),", project.text(str(record)) or "", re.MULTILINE)
+        found[str(canonicalize_name(record.parent.name.partition("-")[0]))] = set(modules)
+    return found

@@ -1,0 +1,107 @@
+"""The facts of one Python file. Tree-sitter parses it, because `ast` cannot read syntax newer than our own Python."""
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_python
+from tree_sitter import Language, Node
+
+from epistemics.adapters.evaluators.fit.facts import Address, Fact, Import, Setting, Text, Use
+from epistemics.adapters.evaluators.fit.languages.python import features, habits
+from epistemics.adapters.evaluators.fit.languages.python.names import Names, imports, is_deferred, literal
+from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
+
+_PYTHON = Language(tree_sitter_python.language())
+
+_FALLBACK = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError|NameError)\b")
+_SWITCH = re.compile(
+    r"version_info|python_version|\bPY_?\d|\b(?:hasattr|find_spec)\(|TYPE_CHECKING|\bHAS_|_AVAILABLE\b|VERSION|_V\d\b"
+    r"|__version__|sys\.platform|os\.name|platform\.system|(?i:\b_?(?:is_|on_)?(?:win(?:dows|32)?|posix|linux|macos)\b)"
+)
+_CONSTRUCTS = {
+    "assert_statement": "assert",
+    "global_statement": "global",
+    "lambda": "lambda",
+    "wildcard_import": "import *",
+    "relative_import": "relative import",
+}
+
+
+def facts(path: str, source: str) -> Iterator[Fact]:
+    tree = Tree(_PYTHON, source)
+    tree.guard(filter(_is_guard, tree.of("try_statement", "with_statement", "if_statement", "conditional_expression")))
+    names = Names(tree)
+    imported = [
+        Import(name, tree.guarded(node), line=tree.line(node))
+        for node in tree.of("import_statement", "import_from_statement")
+        for _, name in imports(node)
+    ]
+    uses = list(dict.fromkeys(_uses(tree, names)))
+    yield from (*imported, *uses, *_settings(tree, names), *_hosts(tree))
+    yield from features.of(tree, names, imported, uses)
+    yield from habits.of(path, tree, imported, uses)
+    for node in tree.of("string", "concatenated_string", "comment"):
+        if node.type == "comment" or (around := parent_type(node)) == "expression_statement":
+            yield Text("comment", literal(node) or text(node), line=tree.line(node))
+        elif around != "concatenated_string":
+            yield Text("string", literal(node), line=tree.line(node))
+
+
+def _is_guard(node: Node) -> bool:
+    if node.type == "try_statement":
+        handlers = (child for child in node.named_children if child.type == "except_clause")
+        caught = [" ".join(map(text, handler.children_by_field_name("value"))) for handler in handlers]
+        imports = any(child.type.startswith("import_") for child in node.named_children[0].named_children)
+        return any(
+            _FALLBACK.search(names) or (imports and re.match(r"$|(Base)?Exception\b", names)) for names in caught
+        )
+    if node.type == "with_statement":
+        return bool(re.search(rf"suppress\(.*{_FALLBACK.pattern}", text(node.named_children[0])))
+    return bool(
+        _SWITCH.search(text(node, "condition") if node.type == "if_statement" else text(node.named_children[1]))
+    )
+
+
+def _uses(tree: Tree, names: Names) -> Iterator[Use]:
+    def use(name: str, node: Node) -> Use:
+        unsure = tree.guarded(node) or text(node).partition(".")[0] in names.optional
+        return Use(name, unsure or is_deferred(node, names), line=tree.line(node))
+
+    inner = {node.child_by_field_name("object") for node in tree.of("attribute")}
+    yield from (use(name, node) for node in tree.of("attribute") if node not in inner and (name := names.of(node)))
+    for call in tree.of("call"):
+        function = call.child_by_field_name("function")
+        if method := text(function, "attribute"):
+            yield from [] if method in names.bound else [use(f".{method}", call)]
+        if name := names.of(function):
+            yield use(name, call)
+            keywords = (text(argument, "name") for argument in arguments(call) if argument.type == "keyword_argument")
+            yield from (use(f"{name}({keyword}=)", call) for keyword in keywords)
+    yield from (use(_CONSTRUCTS[node.type], node) for node in tree.of(*_CONSTRUCTS))
+    yield from (use("except:", node) for node in tree.of("except_clause") if not text(node, "value"))
+
+
+def _settings(tree: Tree, names: Names) -> Iterator[Setting]:
+    """A variable that the file sets, tests for, or falls back from is not one that it needs."""
+    read = [(node, node.child_by_field_name("subscript")) for node in tree.of("subscript")]
+    read = [(node, key) for node, key in read if names.of(node.child_by_field_name("value")) == "os.environ"]
+    for call in tree.of("call") if "env" in tree.source else ():
+        getters = ("os.getenv", "os.environ.get", "decouple.config")
+        if names.of(call.child_by_field_name("function")) in getters and len(given := arguments(call)) == 1:
+            read.append((call, given[0]))
+    optional = ("boolean_operator", "comparison_operator", "not_operator", "if_statement", "delete_statement")
+    for node, key in read:
+        written = text(node.parent, "left") == text(node)
+        if key and (name := literal(key)) and not written and parent_type(node) not in optional:
+            yield from [] if f"{text(key)} in " in tree.source else [Setting(name, line=tree.line(node))]
+
+
+def _hosts(tree: Tree) -> Iterator[Address]:
+    for group in tree.of("argument_list", "dictionary") if "host" in tree.source.lower() else ():
+        given = {
+            (text(item, "name") or literal(item.child_by_field_name("key"))).lower(): item.child_by_field_name("value")
+            for item in group.named_children
+        }
+        if (node := given.get("host")) and (host := literal(node)):
+            port = text(given.get("port")).strip("'\"")
+            yield Address(host, int(port) if port.isdecimal() else None, line=tree.line(node))

@@ -1,0 +1,56 @@
+"""What a path says about a file."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+Role = Literal["source", "test", "tooling", "example", "sample"]
+
+TEST_FOLDER = re.compile(r"(?:^|/)(tests?|__tests__|specs?|testing|e2e|cypress|tests?[-_][\w-]+|[\w-]+[-_]tests)/")
+TEST_NAME = re.compile(r"(?:^|/)(?:test_[^/]+\.py|[^/]+_tests?\.(?:py|go)|[^/]+[._-](?:test|spec)\.[cm]?[jt]sx?)$")
+
+# The first that matches. A sample is somebody else's code, or input for tests, and owes the project no fit.
+_ROLES: dict[Role, re.Pattern[str]] = {
+    "sample": re.compile(
+        r"(?:^|/)(?:_*fixtures?_*|test_?data|__snapshots__|_?vendor(?:ed)?|third[-_]party|node_modules|dist)/|\.min\."
+    ),
+    "example": re.compile(r"(?:^|/)(?:_?examples?|demos?|samples?|docs?(?:_src)?|playground|sandbox)/"),
+    "test": re.compile(
+        rf"{TEST_FOLDER.pattern}|{TEST_NAME.pattern}|(?:^|/)(?:conftest\.py|tests?\.\w+|__mocks__/|setupTests\.)"
+        r"|\.(?:test-d|cy|stories|bench)\."
+    ),
+    "tooling": re.compile(
+        r"(?:^|/)(?:scripts?|tools?|bench\w*|ci|hack|\.[\w-]+)/|^(?:build|tasks|dev|devtools|utils?)/.*\.sh$"
+        r"|(?:^|/)(?:(?:setup|noxfile|fabfile|hatch_build)\.py|gulpfile\.\w+|\.\w+rc\.\w+|[^/]+\.(?:config|conf|setup)\.\w+)$"
+        r"|^(?:tasks\.py|build\.\w+)$"
+    ),
+}
+
+
+def role(path: str) -> Role:
+    return next((name for name, pattern in _ROLES.items() if pattern.search(path)), "source")
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folder_of(path: str) -> str:
+    """With its closing slash, and empty for the root, so that a name can be put behind it."""
+    return path[: path.rfind("/") + 1]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """From the file's own folder up to the root: the nearest manifest wins."""
+    while path:
+        path = folder_of(path.removesuffix("/"))
+        yield path
+
+
+def matches(path: str, pattern: str) -> bool:
+    """In the manner of .gitignore: a pattern with no slash matches at any depth, and a folder covers what it holds."""
+    from wcmatch import glob
+
+    pattern = pattern.removeprefix("./").rstrip("/")
+    pattern = pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
+    return glob.globmatch(path, [pattern, f"{pattern}/**"], flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE, limit=0)
