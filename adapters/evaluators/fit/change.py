@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from epistemics.adapters.evaluators.fit import languages
-from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Fact, Unreadable
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Fact, Import, Unreadable, Use
 from epistemics.adapters.evaluators.fit.layout import Role, role
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.workspace.change import changed_files
@@ -39,6 +39,12 @@ class Source:
             left[line] -= 1
             added += [line] if left[line] < 0 else []
         return added
+
+    @cached_property
+    def new_names(self) -> list[tuple[str, str]]:
+        """What it newly imports or uses with no guard, each with its line."""
+        imported = [(fact.module, fact.line) for fact in self.new(Import) if not fact.guarded]
+        return imported + [(fact.name, fact.line) for fact in self.new(Use) if not fact.guarded]
 
     def new(self, kind: type[F]) -> list[F]:
         return [fact for fact in self.all(kind) if fact not in self.old]

@@ -3,11 +3,10 @@
 import json
 import tomllib
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any, overload
 
 from epistemics.adapters.evaluators.fit.facts import Unreadable
 
-T = TypeVar("T")
 MOST_VALUES = 100_000  # YAML aliases can make a small file endless
 
 
@@ -20,7 +19,15 @@ def parse(path: str, text: str) -> Any:
         raise Unreadable(f"it could not be read ({' '.join(str(error).split())[:120]})") from None
 
 
-def dig(data: Any, *keys: str, default: T) -> T:
+@overload
+def dig(data: Any, *keys: str, default: dict[Any, Any]) -> dict[str, Any]: ...
+@overload
+def dig(data: Any, *keys: str, default: list[Any]) -> list[Any]: ...
+@overload
+def dig(data: Any, *keys: str, default: str) -> str: ...
+@overload
+def dig(data: Any, *keys: str, default: object) -> Any: ...
+def dig(data: Any, *keys: str, default: object) -> Any:
     """The value under those keys, if it is of the same type as `default`."""
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None

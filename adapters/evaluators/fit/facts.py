@@ -70,6 +70,13 @@ class Setting(Fact):
 
 
 @dataclass(frozen=True)
+class Key(Fact):
+    """An entry that is read, with no default, from what looks like the project's settings file."""
+
+    path: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Address(Fact):
     host: str
     port: int | None = None

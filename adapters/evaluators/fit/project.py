@@ -79,8 +79,9 @@ class Project:
         """The unchanged files that hold one of the words. Neighbours come first, and mostly spare us the search."""
         near = list(islice(self.around(path), 10))
         yield from (file for file in near if any(word in (self.text(file) or "") for word in words))
+        above = list(folders_above(path))
         found = [file for file in self.once(_search, words) if file not in near and file not in self.changed]
-        yield from sorted(found, key=lambda file: -len(os.path.commonprefix([folder_of(file), path])))
+        yield from sorted(found, key=lambda file: -sum(map(file.startswith, above)))
 
     # What they hold
 

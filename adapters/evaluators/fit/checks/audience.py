@@ -1,7 +1,7 @@
 """Text that does not suit the project's readers: its language, its spelling, and whether it is translated."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -13,55 +13,53 @@ from epistemics.adapters.evaluators.fit.context.majority import FEW, Convention,
 from epistemics.adapters.evaluators.fit.context.rules import RULE_FILES
 from epistemics.adapters.evaluators.fit.context.tongues import spellings, tongue
 from epistemics.adapters.evaluators.fit.documents import leaves, parse
-from epistemics.adapters.evaluators.fit.facts import (
-    Citation,
-    Habit,
-    Text,
-)
+from epistemics.adapters.evaluators.fit.facts import Citation, Fact, Habit, Text
 from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
 from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
 from epistemics.adapters.evaluators.fit.tables import table
 
 _CODES = "ar|bg|ca|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nb|nl|no|pl|pt|ro|ru|sv|th|tr|uk|ur|vi|zh|cn|kr"
 _LOCALE = re.compile(rf"(?i)(?:^|(?<=[/._-]))(?:{_CODES})(?:[-_][a-z]{{2,4}})?(?=/|\.\w+$)")
-_CATALOGUES = re.compile(r"(?i)(?:^|/)(?:locales?|i18n|l10n|translations?|lang|messages)/")
+_MULTILINGUAL = re.compile(r"(?i)(?:^|/)(?:locales?|i18n|l10n|translations?|lang|messages)[/.]|licen[sc]e|conduct")
 # Each kind of text, what we call it, and how many telling words it takes to be sure of its language.
-TEXTS = {"prose": ("its text", 3), "label": ("its interface text", 2), "comment": ("its comments", 4)}
+TEXTS = {"prose": ("text", 3), "label": ("interface text", 2), "comment": ("comments", 4), "string": ("messages", 3)}
+_SENTENCE = re.compile(r"[^\W\d_](?![A-Z])[^\s=<>/]*(?: [^\s=<>/]+){2,}|[^\x00-\x7f]{4}.*")
 
 
 def _language(source: Source, project: Project) -> Iterator[Result]:
-    if (
-        _LOCALE.search(source.path)
-        or _CATALOGUES.search(source.path)
-        or re.search(r"(?i)licen[sc]e|conduct", source.path)
-    ):
+    if _LOCALE.search(source.path) or _MULTILINGUAL.search(source.path):
         return
     for kind, (topic, least) in TEXTS.items():
-        added = [text for text in source.new(Text) if text.kind == kind]
-        if not (mine := tongue(" ".join(text.value for text in added), least)):
+        added = _texts(source.new(Text), kind) if kind == "prose" or source.role == "source" else []
+        if not (mine := _tongue(added, least)):
             continue
-        texts: dict[str, list[Text]] = {}
+        others: dict[str, list[Text]] = {}
         for file in _readers(source, project, kind):
-            found = [
-                text
-                for text in (source.old if file == source.path else project.facts(file, Text))
-                if isinstance(text, Text) and text.kind == kind
-            ]
-            if tongue(" ".join(text.value for text in found)) == mine:
-                yield Fit("language", f"the new text is in {mine}, like that of {file}.")
+            texts = _texts(source.old if file == source.path else project.facts(file, Text), kind)
+            if _tongue(texts) == mine:
+                yield Fit("language", f"the new text is in {mine}, like what the project has.")
                 break
-            texts |= {file: found} if found else {}
+            others |= {file: texts} if texts else {}
         else:
             # Labels are too short to tell one by one, so the files are heard together.
-            usual = tongue(" ".join(text.value for found in texts.values() for text in found))
-            if usual not in (None, mine) and (len(texts) >= FEW or source.path in texts or kind == "prose"):
-                examples = [Citation(file, _longest(found).line) for file, found in texts.items()]
+            usual = _tongue([text for texts in others.values() for text in texts])
+            if usual and usual != mine and (len(others) >= FEW or source.path in others or kind == "prose"):
+                examples = [Citation(file, _longest(texts).line) for file, texts in others.items()]
                 habit, convention = (
                     Habit(topic, mine, line=_longest(added).line),
-                    Convention(str(usual), examples, len(texts)),
+                    Convention(usual, examples, len(others)),
                 )
                 impact = "" if kind == "comment" else f"Readers who expect {usual} may not understand it."
                 yield replace(breach(source, habit, convention, "audience", impact), aspect="language")
+
+
+def _texts(facts: Iterable[Fact], kind: str) -> list[Text]:
+    texts = [fact for fact in facts if isinstance(fact, Text) and fact.kind == kind]
+    return [text for text in texts if kind != "string" or _SENTENCE.fullmatch(text.value)]
+
+
+def _tongue(texts: list[Text], least: int = 2) -> str | None:
+    return tongue(" ".join(text.value for text in texts), least)
 
 
 def _readers(source: Source, project: Project, kind: str) -> list[str]:

@@ -9,9 +9,7 @@ from epistemics.adapters.evaluators.fit.check import Check, Finding, Result, eac
 from epistemics.adapters.evaluators.fit.checks.habits import by_name, unusual
 from epistemics.adapters.evaluators.fit.context.formatters import prescribed
 from epistemics.adapters.evaluators.fit.context.majority import peers
-from epistemics.adapters.evaluators.fit.facts import (
-    Habit,
-)
+from epistemics.adapters.evaluators.fit.facts import Habit
 from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
@@ -24,7 +22,9 @@ CASES = {
 
 
 def _settings(source: Source, project: Project) -> Iterator[Result]:
-    if not languages.language(source.kind) and source.kind not in ("shell", "style sheet") or source.role == "example":
+    if (
+        not languages.language(source.kind) and source.kind not in ("shell", "style sheet")
+    ) or source.role == "example":
         return
     for topic, (choice, stated) in prescribed(project, source.path).items():
         habits = [habit for habit in source.all(Habit) if habit.topic == topic]

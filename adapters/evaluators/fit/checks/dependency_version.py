@@ -5,35 +5,23 @@ from collections.abc import Iterator
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
-from epistemics.adapters.evaluators.fit.facts import (
-    Import,
-    Requirement,
-    Use,
-    dotted,
-    version,
-    within,
-)
+from epistemics.adapters.evaluators.fit.facts import Import, Requirement, dotted, version, within
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
 
 
 def _judge(source: Source, project: Project) -> Iterator[Result]:
-    if not (language := languages.language(source.kind)):
+    if not (language := languages.language(source.kind)) or source.role == "example":
         return
-    named = [(fact.module, fact.line) for fact in source.new(Import) if not fact.guarded]
-    named += [(fact.name, fact.line) for fact in source.new(Use) if not fact.guarded]
-    imported = [fact.module for fact in source.all(Import)]
-    for libraries, releases in table("apis.toml")[
-        "JavaScript" if source.kind == "component" else str(source.kind)
-    ].items():
-        for library in libraries.split():
-            direct = any(within(module, library) for module in imported)
-            used = list(_used(library, releases, named, direct))
-            declared = language.dependencies(project, source.path) if used or direct else None
-            if declared and (requirement := declared.requirement(library)):
-                yield Fit("library versions", f"nothing new was seen that the declared {library} lacks.")
-                for release, name, line in used:
-                    yield from _compare(source, declared.installed(requirement), release, name, line)
+    known = table("apis.toml")[str(languages.family(source.kind))]
+    for library, releases in ((name, releases) for names, releases in known.items() for name in names.split()):
+        direct = any(within(fact.module, library) for fact in source.all(Import))
+        used = list(_used(library, releases, source.new_names, direct))
+        declared = language.dependencies(project, source.path) if used or direct else None
+        if declared and (requirement := declared.requirement(library)):
+            yield Fit("library versions", f"nothing new was seen that the declared {library} lacks.")
+            for release, name, line in used:
+                yield from _compare(source, declared.installed(requirement), release, name, line)
 
 
 def _used(

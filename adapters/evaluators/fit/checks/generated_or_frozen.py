@@ -8,9 +8,7 @@ from dataclasses import replace
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result
 from epistemics.adapters.evaluators.fit.context.origins import attribute, origins, regenerated
-from epistemics.adapters.evaluators.fit.facts import (
-    Citation,
-)
+from epistemics.adapters.evaluators.fit.facts import Citation
 from epistemics.adapters.evaluators.fit.layout import folders_above, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 

@@ -8,9 +8,7 @@ from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Dimension, Finding, Fit, Result
 from epistemics.adapters.evaluators.fit.context.formatters import prescribed
 from epistemics.adapters.evaluators.fit.context.majority import Convention, against, peers
-from epistemics.adapters.evaluators.fit.facts import (
-    Habit,
-)
+from epistemics.adapters.evaluators.fit.facts import Habit
 from epistemics.adapters.evaluators.fit.layout import folder_of
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
@@ -18,32 +16,23 @@ from epistemics.adapters.evaluators.fit.tables import table
 
 def unusual(check: str) -> Callable[[Source, Project], Iterator[Result]]:
     """A judge of the topics that `tables/habits.toml` gives to a check."""
+    return partial(_judge, check)
 
-    def judge(source: Source, project: Project) -> Iterator[Result]:
-        for habit in source.new(Habit) if source.role != "example" else ():
-            topic = table("habits.toml")["topics"][habit.topic]
-            if topic["check"] != check or habit.choice not in topic.get("odd", [habit.choice]):
-                continue
-            if habit.topic in prescribed(project, source.path):
-                continue
-            ask = partial(_choices, project, habit.topic)
-            convention = against(source.path, habit.choice, peers(project, source.path), ask)
-            # Most topics are a matter of which way, and a file that also takes the usual one has made an exception.
-            mixed = convention and any(
-                it.topic == habit.topic and it.choice == convention.choice for it in source.new(Habit)
-            )
-            if convention and not (mixed and "impact" not in topic):
-                yield breach(
-                    source,
-                    habit,
-                    convention,
-                    "audience" if check == "audience" else "convention",
-                    topic.get("impact", ""),
-                )
-            elif source.kind:
-                yield Fit(f"{source.kind} conventions", "the new code breaks none that similar files clearly keep.")
 
-    return judge
+def _judge(check: str, source: Source, project: Project) -> Iterator[Result]:
+    habits = source.new(Habit) if source.role != "example" else []
+    for habit in habits:
+        topic = table("habits.toml")["topics"][habit.topic]
+        odd = habit.choice in topic.get("odd", [habit.choice]) and habit.choice not in topic.get("fine", ())
+        if topic["check"] != check or not odd or habit.topic in prescribed(project, source.path):
+            continue
+        yield Fit(f"{source.kind} conventions", "the new code breaks none that similar files clearly keep.")
+        ask = partial(_choices, project, habit.topic)
+        convention = against(source.path, habit.choice, peers(project, source.path), ask)
+        # Where it is only a matter of style, a file that also takes the usual way has made an exception.
+        if convention and ("impact" in topic or Habit(habit.topic, convention.choice, line="") not in habits):
+            dimension: Dimension = "audience" if check == "audience" else "convention"
+            yield breach(source, habit, convention, dimension, topic.get("impact", ""))
 
 
 def _choices(project: Project, topic: str, file: str) -> Mapping[str, str]:
@@ -57,7 +46,8 @@ def breach(
         identity=f"{folder_of(source.path)}:{habit.topic}:{habit.choice}",
         aspect=f"{source.kind} conventions",
         dimension=dimension,
-        description=f"For {habit.topic}, {source.path} has {habit.choice}, where {convention.share} have {convention.choice}.",
+        description=f"For {habit.topic}, {source.path} has {habit.choice}, "
+        f"where {convention.share} have {convention.choice}.",
         severity="significant" if impact else "minor",
         impact=impact,
         in_result=[source.cite(habit.line)],

@@ -10,53 +10,51 @@ from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
 from epistemics.adapters.evaluators.fit.checks.habits import unusual
 from epistemics.adapters.evaluators.fit.documents import dig
-from epistemics.adapters.evaluators.fit.facts import (
-    Citation,
-    Import,
-    Use,
-    within,
-)
+from epistemics.adapters.evaluators.fit.facts import Citation, Import, Use, within
 from epistemics.adapters.evaluators.fit.languages.javascript.manifests import BUNDLERS, compiler_options, has, runtimes
-from epistemics.adapters.evaluators.fit.layout import folder_of
+from epistemics.adapters.evaluators.fit.languages.javascript.packages import dependencies
+from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
 
 COMMON_JS = ("require", "module.exports", "exports", "__dirname", "__filename")
 ES_MODULE = ("import statement", "export statement", "export default", "top-level await", "import.meta")
+# What fails, by whether the file is an ES module, whether a lenient tool loads it, and whether it is TypeScript.
+FOREIGN: dict[tuple[bool, bool, bool], tuple[str, ...]] = {
+    (True, False, False): COMMON_JS,
+    (True, False, True): COMMON_JS,
+    (True, True, False): COMMON_JS[:3],
+    (True, True, True): COMMON_JS[:3],
+    (False, False, False): ES_MODULE,
+    (False, False, True): ES_MODULE[3:],
+    (False, True, False): (),
+    (False, True, True): (),
+}
 # Tools that load either kind of module, whatever the package says.
 LOADERS = (*BUNDLERS, "@babel/core", "@babel/register", "babel-jest", "esm", "react", "vue", "bun-types", "@types/bun")
+WITH_ALIASES = ("nuxt", "@vue/cli-service", "parcel", "quasar", "vitepress", "wxt", "umi", "module-alias")
+_EITHER = re.compile(r"typeof (?:module|exports|require)\b")
 
 
 def _javascript(source: Source, project: Project) -> Iterator[Result]:
-    if source.kind != "JavaScript" or source.role == "example" or source.path.endswith((".d.ts", ".d.cts", ".d.mts")):
-        return
-    if not (manifest := project.nearest(source.path, "package.json")):
+    manifest = project.nearest(source.path, "package.json") if source.kind == "JavaScript" else None
+    if not manifest or source.role == "example" or _EITHER.search(source.text) or ".d." in name_of(source.path):
         return
     is_module, stated = _system(source, project, manifest)
-    typescript = source.path.endswith(("ts", "tsx"))
-    lenient = has(project, source.path, LOADERS) or (
-        source.role == "test" and has(project, source.path, ["vitest", "jest"])
-    )
-    foreign: tuple[str, ...] = COMMON_JS if is_module else ES_MODULE[3:] if typescript else ES_MODULE
-    if lenient and not source.path.endswith((".mjs", ".cjs")):
-        foreign = (
-            COMMON_JS[:3] if is_module and not typescript or is_module and has(project, source.path, ["vite"]) else ()
-        )
-    if re.search(r"typeof (?:module|exports|require)\b", source.text):
-        return
-    system = "ES modules" if is_module else "CommonJS"
-    yield Fit("module system", f"the new code loads as {system}, like the rest of {manifest}'s package.")
-    for use in (use for use in source.new(Use) if not use.guarded):
-        name = next((name for name in foreign if within(use.name, name)), None)
-        others = project.precedents(source.path, re.split(r"\W", name)[0], Use, partial(_part_of, name)) if name else ()
+    system, suffix = "ES modules" if is_module else "CommonJS", source.path.rpartition(".")[2]
+    loaders = (*LOADERS, "vitest", "jest") if source.role == "test" else LOADERS
+    lenient = has(project, source.path, loaders) and suffix not in ("mjs", "cjs")
+    yield Fit("module system", f"the new code loads as {system}, as {manifest} has it.")
+    for name in FOREIGN[is_module, lenient, "ts" in suffix]:
+        use = next((use for use in source.new(Use) if within(use.name, name) and not use.guarded), None)
+        others = project.precedents(source.path, re.split(r"\W", name)[0], Use, partial(_part_of, name))
         # Where files of the same type already do so, something compiles them first.
-        if name and not any(other.path.rpartition(".")[2] == source.path.rpartition(".")[2] for other in others):
+        if use and not any(other.path.endswith(f".{suffix}") for other in others):
             yield _finding(
                 source, use.line, stated, f"uses {name}, but is loaded as {system}", f"Rewrite it as {system}"
             )
-            return
     if not lenient:
-        yield from _imports(source, project, is_module, stated)
+        yield from _unresolved(source, project, stated) if is_module else _required(source, project, stated)
 
 
 def _system(source: Source, project: Project, manifest: str) -> tuple[bool, list[Citation]]:
@@ -73,30 +71,45 @@ def _system(source: Source, project: Project, manifest: str) -> tuple[bool, list
     return is_module, stated
 
 
-def _imports(source: Source, project: Project, is_module: bool, stated: list[Citation]) -> Iterator[Finding]:
-    options = compiler_options(project, source.path) if source.path.endswith(("ts", "tsx")) else None
-    by_node = options is None or str(options.get("module", [""])[0]).lower().startswith("node")
-    language = languages.language(source.kind)
-    for fact in (fact for fact in source.new(Import) if not fact.guarded):
-        if is_module and by_node and fact.module.startswith(".") and "require(" not in fact.line:
-            if not re.search(r"\.(?:[cm]?[jt]sx?|json|node|wasm|css|vue|svg)(?:\?.*)?$", fact.module):
-                problem = f"imports {fact.module} with no file extension, which Node's ES modules need"
-                yield _finding(source, fact.line, stated, problem, "Add the file extension to the import")
-            elif fact.module.endswith(".json") and not re.search(r"type:\s*['\"]json", source.text):
-                yield _finding(
-                    source, fact.line, stated, "imports JSON with no import attribute", 'Add with { type: "json" }'
-                )
-        elif (
-            not is_module and "import(" not in fact.line and (since := table("apis.toml")["esm-only"].get(fact.module))
-        ):
-            declared = language.dependencies(project, source.path) if language else None
-            requirement = declared.requirement(fact.module) if declared else None
-            can_require = any(
-                item.name == "Node" and item.oldest >= (22, 12) for item in runtimes(project, source.path)
-            )
-            if requirement and requirement.lowest >= (since,) and not can_require:
-                problem = f"requires {fact.module}, which is an ES module alone from version {since}"
+def _unresolved(source: Source, project: Project, stated: list[Citation]) -> Iterator[Finding]:
+    """Node finds an ES module only by its full name. A compiler that resolves in another way is not held to that."""
+    module = (
+        compiler_options(project, source.path).get("module", [""])[0] if source.path.endswith(("ts", "tsx")) else "node"
+    )
+    for fact in source.new(Import) if str(module).lower().startswith("node") else ():
+        if fact.guarded or not fact.module.startswith(".") or "require(" in fact.line:
+            continue
+        if not re.search(r"\.(?:[cm]?[jt]sx?|json|node|wasm|css|vue|svg)(?:\?.*)?$", fact.module):
+            problem = f"imports {fact.module} with no file extension, which Node's ES modules need"
+            yield _finding(source, fact.line, stated, problem, "Add the file extension to the import")
+        elif fact.module.endswith(".json") and not re.search(r"type:\s*['\"]json", source.text):
+            yield _finding(source, fact.line, stated, "imports JSON with no attribute", 'Add with { type: "json" }')
+
+
+def _required(source: Source, project: Project, stated: list[Citation]) -> Iterator[Finding]:
+    """Only from 22.12 can Node require an ES module."""
+    for fact in (fact for fact in source.new(Import) if not fact.guarded and "import(" not in fact.line):
+        since = table("apis.toml")["esm-only"].get(fact.module)
+        declared = dependencies(project, source.path) if since else None
+        if declared and (requirement := declared.requirement(fact.module)) and requirement.lowest >= (since,):
+            nodes = [item.oldest for item in runtimes(project, source.path) if item.name == "Node"]
+            problem = f"requires {fact.module}, which is an ES module alone from version {since}"
+            if min(nodes, default=()) < (22, 12):
                 yield _finding(source, fact.line, [requirement.stated, *stated], problem, "Load it with import()")
+
+
+def _aliases(source: Source, project: Project) -> Iterator[Result]:
+    for fact in source.new(Import) if source.role == "source" and languages.family(source.kind) == "JavaScript" else ():
+        alias = fact.module[:2]
+        declared = dependencies(project, source.path) if alias in ("@/", "~/") else None
+        if not declared or declared.is_alias(fact.module, alias) or has(project, source.path, WITH_ALIASES):
+            continue
+        if not any(project.precedents(source.path, alias, Import, partial(_part_of, alias[0]))):
+            settings = project.nearest(source.path, "tsconfig.json", "jsconfig.json")
+            stated = [*(project.cite(file, "paths|compilerOptions") for file in [settings] if file), declared.stated]
+            yield _finding(
+                source, fact.line, stated, f"imports through {alias}, which is not set up", "Use a relative path"
+            )
 
 
 def _python(source: Source, project: Project) -> Iterator[Result]:
@@ -140,5 +153,5 @@ def _finding(source: Source, line: str, stated: list[Citation], problem: str, di
 CHECK = Check(
     name="module-system",
     summary="CommonJS among ES modules, the reverse, and imports that will not resolve",
-    run=each_file(_javascript, _python, unusual("module-system")),
+    run=each_file(_javascript, _aliases, _python, unusual("module-system")),
 )

@@ -1,19 +1,17 @@
 """Commands and lock files of another package manager than the project's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
-from epistemics.adapters.evaluators.fit.facts import (
-    Citation,
-    Command,
-)
+from epistemics.adapters.evaluators.fit.facts import Citation, Command
 from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, name_of
 from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
+from epistemics.adapters.evaluators.fit.tables import table
 
 
 @dataclass(frozen=True)
@@ -21,95 +19,57 @@ class Manager:
     name: str
     manifest: str
     locks: str
-    commands: str  # a pattern for those that work on the project itself, rather than install some tool or library
-    mark: str  # a pattern for the line of the manifest that chooses it
+    commands: str
+    adds: str = "$^"
+    mark: str = "$^"
 
 
-_RUNS = r"(?:run|run-script|test|start|build|dev|lint)\b"
-_INSTALLS = r"(?:install|i|ci)(?: -(?!g\b|-global)\S+)*(?: >.*)?$"
-_ADDS = r"(?:add|install|i) (?!.*(?:-g\b|--global))"
-MANAGERS = (
-    Manager(
-        "npm",
-        "package.json",
-        "package-lock.json npm-shrinkwrap.json",
-        rf"{_INSTALLS}|{_RUNS}",
-        '"packageManager".*"npm@',
-    ),
-    Manager(
-        "pnpm",
-        "package.json",
-        "pnpm-lock.yaml pnpm-workspace.yaml",
-        rf"{_INSTALLS}|{_RUNS}|-r|--filter",
-        '"packageManager".*"pnpm@',
-    ),
-    Manager(
-        "yarn",
-        "package.json",
-        "yarn.lock",
-        rf"$|{_INSTALLS}|{_RUNS}|--frozen|--immutable|workspace",
-        '"packageManager".*"yarn@',
-    ),
-    Manager("bun", "package.json", "bun.lock bun.lockb", _INSTALLS, '"packageManager".*"bun@'),
-    Manager(
-        "uv",
-        "pyproject.toml",
-        "uv.lock",
-        r"(?:sync|lock|add|run)\b(?!.*--(?:no-project|script|with))",
-        r"^\[tool\.uv[.\]]",
-    ),
-    Manager(
-        "poetry",
-        "pyproject.toml",
-        "poetry.lock",
-        r"(?:install|lock|add|run|sync|shell|export)\b",
-        r"^\[tool\.poetry[.\]]",
-    ),
-    Manager("pdm", "pyproject.toml", "pdm.lock", r"(?:install|lock|add|run|sync)\b", r"^\[tool\.pdm\.(?:dev|scripts)"),
-    Manager("pipenv", "pyproject.toml", "Pipfile.lock Pipfile", r"(?:install|lock|run|sync|shell)\b", "$^"),
-    Manager("pip", "pyproject.toml", "requirements.txt", r"install (?:.* )?(?:-r requirements|-e \.)", "$^"),
-)
 # Other documents speak to the project's users, about projects of their own.
 _FOR_CONTRIBUTORS = re.compile(r"(?i)readme|contribut|develop|agents|claude|hacking|setup|onboard|releas|build|testing")
+
+
+def _managers() -> list[Manager]:
+    return [Manager(name, **fields) for name, fields in table("managers.toml").items()]
 
 
 def _judge(source: Source, project: Project) -> Iterator[Result]:
     if source.role == "example" and not (source.kind == "prose" and _FOR_CONTRIBUTORS.search(source.path)):
         return
-    for manager in MANAGERS:
+    commands = [fact for fact in source.new(Command) if not fact.guarded]
+    for manager in _managers():
         is_lock = not source.before and name_of(source.path) in manager.locks.split()
-        command = next(
-            (fact for fact in source.new(Command) if _runs(manager, fact, source) and not fact.guarded), None
-        )
+        command = next((fact for fact in commands if _runs(manager, fact, source.kind)), None)
         if not (is_lock or command) or not (chosen := _chosen(project, source.path, manager.manifest)):
             continue
         usual, stated = next(iter(chosen.items()))
-        if manager.name in chosen and (manager.name != "pip" or usual == "pip"):
+        if manager.name in chosen:
             yield Fit("package manager", f"the project uses {manager.name}, as {chosen[manager.name][0].path} shows.")
         elif is_lock and _is_stray(source, project, manager, stated):
-            yield _finding(source, "", manager.name, usual, stated)
+            yield _finding(source, "", f"belongs to {manager.name}", usual, stated)
         elif command and _is_foreign(source, project, manager, command, chosen):
-            yield _finding(source, command.line, manager.name, usual, stated)
+            yield _finding(source, command.line, f"runs {manager.name}", usual, stated)
 
 
-def _runs(manager: Manager, command: Command, source: Source | None = None) -> bool:
-    rest = " ".join(command.words[1:])
-    adds = (
-        manager.manifest == "package.json" and source is not None and source.kind != "prose" and re.match(_ADDS, rest)
-    )
-    return command.words[0].removesuffix("3") == manager.name and bool(
-        re.match(manager.commands, rest) or (adds and "-D" in command.words)
-    )
+def _protocols(source: Source, project: Project) -> Iterator[Result]:
+    for line in source.added_lines if source.kind == "package.json" else ():
+        found = re.search(r'": *"(workspace:|catalog:)', line)
+        if found and list(chosen := _chosen(project, source.path, "package.json")) == ["npm"]:
+            yield _finding(source, line, f"has a {found[1]} version", "npm", chosen["npm"])
+
+
+def _runs(manager: Manager, command: Command, kind: str | None) -> bool:
+    """Documents and CI add packages to other projects than this one."""
+    pattern = manager.commands if kind in ("prose", "YAML") else f"{manager.commands}|{manager.adds}"
+    return command.words[0].removesuffix("3") == manager.name and bool(re.match(pattern, " ".join(command.words[1:])))
 
 
 def _chosen(project: Project, path: str, manifest: str) -> dict[str, list[Citation]]:
-    """The managers of the nearest folder that has any; for a file at the top, of the packages below."""
+    """The managers of the nearest folder that has any; failing that, of the packages below."""
+    managers = [manager for manager in _managers() if manager.manifest == manifest]
     below = [folder_of(file) for file in project.named(re.escape(manifest))]
     for folders in (*([folder] for folder in folders_above(path)), below):
         chosen: dict[str, list[Citation]] = {}
-        for folder, manager in (
-            (folder, manager) for folder in folders for manager in MANAGERS if manager.manifest == manifest
-        ):
+        for folder, manager in product(folders, managers):
             marked = project.cite(folder + manifest, manager.mark)
             stated = [marked] if re.search(manager.mark, marked.quote) else []
             locks = (folder + name for name in manager.locks.split())
@@ -128,51 +88,46 @@ def _is_stray(source: Source, project: Project, manager: Manager, stated: list[C
     return not exported and (beside or (workspace and manager.name != "pip" and source.role == "source"))
 
 
-def _is_foreign(
-    source: Source, project: Project, manager: Manager, command: Command, chosen: dict[str, list[Citation]]
-) -> bool:
-    commands = source.all(Command)
+def _is_foreign(source: Source, project: Project, manager: Manager, command: Command, chosen: Collection[str]) -> bool:
     if source.kind == "prose":
         offers_ours = any(fact.words[0] in chosen for fact in source.new(Command))
         if offers_ours or command.moved or not _FOR_CONTRIBUTORS.search(source.path):
             return False
-    if manager.name == "pip":  # it installs any project, so it misfits only where it cannot work or skips the lock
-        wanted = [word for word in command.words if word.endswith(".txt")]
-        made = any({"export", "compile", "requirements", "freeze"} & set(fact.words) for fact in commands)
-        if (
-            made
-            or any(project.named(re.escape(name_of(word))) for word in wanted)
-            or source.kind == "prose"
-            and not wanted
-        ):
-            return False
-    if manager.name == "uv" and list(chosen) == ["pip"]:
+    if (manager.name == "pip" and _pip_works(source, project, command)) or (manager.name, *chosen) == ("uv", "pip"):
         return False
-    old = [fact for fact in source.old if isinstance(fact, Command)]
-    others = islice(filter(languages.kind, project.mentioning(source.path, f"{manager.name} ")), MOST_READ)
-    used = (
-        fact
-        for file in others
-        if languages.kind(file) not in ("Python", "JavaScript", "Go")
-        for fact in project.facts(file, Command)
+    # A project that already runs both is mixed.
+    files = (
+        file
+        for file in project.mentioning(source.path, f"{manager.name} ")
+        if not languages.family(languages.kind(file))
     )
-    return not any(_runs(manager, fact) for fact in chain(old, used))
+    used = (fact for file in islice(files, MOST_READ) for fact in project.facts(file, Command))
+    return not any(isinstance(fact, Command) and _runs(manager, fact, "prose") for fact in chain(source.old, used))
 
 
-def _finding(source: Source, line: str, foreign: str, usual: str, stated: list[Citation]) -> Finding:
+def _pip_works(source: Source, project: Project, command: Command) -> bool:
+    """pip installs any project, so it misfits only where its file is missing, or a script skips the lock."""
+    wanted = [name_of(word) for word in command.words if word.endswith(".txt")]
+    made = any({"export", "compile", "requirements", "freeze"} & set(fact.words) for fact in source.all(Command))
+    return made or any(project.named(re.escape(name)) for name in wanted) or (source.kind == "prose" and not wanted)
+
+
+def _finding(source: Source, line: str, misfit: str, usual: str, stated: list[Citation]) -> Finding:
     return Finding(
-        identity=f"{source.path}:{foreign}",
+        identity=f"{source.path}:{misfit}",
         aspect="package manager",
         dimension="environment",
-        description=f"{source.path} {'runs' if line else 'belongs to'} {foreign}, but the project is managed with {usual}.",
+        description=f"{source.path} {misfit}, but the project is managed with {usual}.",
         severity="significant",
         impact="The install fails, or gets other versions than the project has settled on.",
         in_result=[source.cite(line)],
         in_context=stated,
-        directions=[(f"Use {usual} instead of {foreign}", "Everybody installs the same versions.")],
+        directions=[(f"Use {usual} instead", "Everybody installs the same versions.")],
     )
 
 
 CHECK = Check(
-    name="package-manager", summary="commands or lock files of another package manager", run=each_file(_judge)
+    name="package-manager",
+    summary="commands or lock files of another package manager",
+    run=each_file(_judge, _protocols),
 )

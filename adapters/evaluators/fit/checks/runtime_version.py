@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, Unchecked, each_file
-from epistemics.adapters.evaluators.fit.facts import (
-    Feature,
-    dotted,
-)
+from epistemics.adapters.evaluators.fit.context.majority import peers
+from epistemics.adapters.evaluators.fit.facts import Feature, Runtime, dotted
 from epistemics.adapters.evaluators.fit.project import Project
 
 
@@ -21,14 +19,19 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         aspect, oldest, stated = f"{runtime.name} version", f"{runtime.name} {dotted(runtime.oldest)}", runtime.stated
         yield Fit(aspect, f"nothing new was seen that needs more than {oldest}, as set in {stated.path}.")
         for feature in source.new(Feature):
-            if feature.runtime != runtime.name or feature.since <= runtime.oldest or _usual(source, project, feature):
+            if (
+                feature.runtime != runtime.name
+                or feature.since <= runtime.oldest
+                or _outgrown(source, project, runtime)
+            ):
                 continue
             needed = f"{runtime.name} {dotted(feature.since)}"
             yield Finding(
                 identity=f"{stated.path}:{feature.name}",
                 aspect=aspect,
                 dimension="environment",
-                description=f"{source.path} uses {feature.name}, which needs {needed}, but {stated.path} allows {oldest}.",
+                description=f"{source.path} uses {feature.name}, which needs {needed}, "
+                f"but {stated.path} allows {oldest}.",
                 severity="significant",
                 impact=f"On {oldest} this code fails.",
                 in_result=[source.cite(feature.line)],
@@ -40,10 +43,15 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
             )
 
 
-def _usual(source: Source, project: Project, feature: Feature) -> bool:
-    """Tests and tools often run on a newer runtime than users have. Others that need as much show that they do."""
-    word = feature.name.rpartition(".")[2].partition("(")[0] if " " not in feature.name else ""
-    return source.role != "source" and any(project.precedents(source.path, word, Feature, lambda it: it == feature))
+def _outgrown(source: Source, project: Project, runtime: Runtime) -> bool:
+    """Tests and tools often run on a newer runtime than users have, and an old one in CI may test a build alone.
+
+    Similar files that already need more show that this is so.
+    """
+    if source.role == "source" and not runtime.stated.path.startswith(".github/"):
+        return False
+    features = (feature for file in peers(project, source.path) for feature in project.facts(file, Feature))
+    return any(feature.runtime == runtime.name and feature.since > runtime.oldest for feature in features)
 
 
 CHECK = Check(

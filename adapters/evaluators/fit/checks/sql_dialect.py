@@ -7,12 +7,7 @@ from itertools import accumulate
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, Unchecked, each_file
 from epistemics.adapters.evaluators.fit.context.database import Sign, databases
-from epistemics.adapters.evaluators.fit.facts import (
-    Import,
-    Text,
-    Unreadable,
-    within,
-)
+from epistemics.adapters.evaluators.fit.facts import Import, Text, Unreadable, within
 from epistemics.adapters.evaluators.fit.languages import sql
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table

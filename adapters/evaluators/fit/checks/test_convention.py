@@ -8,38 +8,41 @@ from epistemics.adapters.evaluators.fit.check import Check, Finding, Result, eac
 from epistemics.adapters.evaluators.fit.checks.habits import by_name, unusual
 from epistemics.adapters.evaluators.fit.context.majority import peers
 from epistemics.adapters.evaluators.fit.documents import dig, strings
-from epistemics.adapters.evaluators.fit.facts import (
-    Habit,
-)
+from epistemics.adapters.evaluators.fit.facts import Habit
 from epistemics.adapters.evaluators.fit.languages.javascript.manifests import manifests, packages
-from epistemics.adapters.evaluators.fit.layout import (
-    TEST_FOLDER,
-    TEST_NAME,
-    folder_of,
-    matches,
-    name_of,
-)
+from epistemics.adapters.evaluators.fit.layout import TEST_FOLDER, TEST_NAME, folder_of, matches, name_of, role
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
 
+# The settings that say where a runner looks for tests, each with a pattern for the list.
+SEARCHED = {
+    "Python": {"pytest.ini pyproject.toml setup.cfg": r"(?m)^testpaths\s*=\s*(\[[^]]*\]|.+(?:\n +.+)*)"},
+    "JavaScript": {
+        "jest.config.js jest.config.ts jest.config.json package.json": r"testMatch\W+?(\[[^]\[(]*\])",
+        "vitest.config.ts vitest.config.js vitest.config.mts": r"test: \{[^{}]*\binclude: (\[[^]\[(]*\])",
+    },
+}
 _DEFINES_TESTS = re.compile(r"(?m)^\s*(?:(?:async )?def test_|(?:it|test|describe)\(['\"`])")
 
 
 def _paths(source: Source, project: Project) -> Iterator[Result]:
-    if source.role != "test" or source.kind not in ("Python", "JavaScript") or not _DEFINES_TESTS.search(source.text):
+    if not _defines_tests(project, source.path) or source.kind not in ("Python", "JavaScript") or source.before:
         return
-    tests = [file for file in peers(project, source.path) if TEST_NAME.search(file)]
     # End-to-end tests have a runner, and so a name and a place, of their own.
-    tests = [file for file in tests if _is_end_to_end(file) == _is_end_to_end(source.path)]
+    alike = [file for file in peers(project, source.path) if _is_end_to_end(file) == _is_end_to_end(source.path)]
+    tests = [file for file in alike if TEST_NAME.search(file) or _defines_tests(project, file)]
     yield from by_name(source, project, "the place of tests", _place, tests)
-    if TEST_NAME.search(source.path) or not any(
-        _DEFINES_TESTS.search(project.text(file) or "") for file in peers(project, source.path) if file not in tests
+    # A suite in a folder of its own may have its own runner too.
+    if (
+        any(folder_of(file) == folder_of(source.path) for file in tests)
+        or not TEST_FOLDER.search(source.path)
+        or len(tests) < 10
     ):
-        yield from (
-            by_name(source, project, "the names of tests", _name, tests)
-            if name_of(source.path) != "conftest.py"
-            else ()
-        )
+        yield from by_name(source, project, "the names of tests", _name, tests)
+
+
+def _defines_tests(project: Project, path: str) -> bool:
+    return role(path) == "test" and "conftest" not in path and bool(_DEFINES_TESTS.search(project.text(path) or ""))
 
 
 def _is_end_to_end(path: str) -> bool:
@@ -86,35 +89,27 @@ def _runner(source: Source, project: Project) -> Iterator[Result]:
 
 
 def _collected(source: Source, project: Project) -> Iterator[Result]:
-    """pytest looks only in its `testpaths`."""
-    file = project.nearest(source.path, "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
-    if (
-        file
-        and not source.before
-        and source.kind == "Python"
-        and source.role == "test"
-        and TEST_NAME.search(source.path)
-    ):
-        stated = project.cite(file, r"^testpaths\s*=")
-        folders = (
-            re.findall(r"[\w./*-]+", stated.quote.partition("=")[2]) if stated.quote.startswith("testpaths") else []
-        )
-        outside = [
-            path
-            for path in (source.path, *peers(project, source.path))
-            if not any(place == "." or matches(path, f"/{folder_of(file)}{place}") for place in folders)
-        ]
-        if folders and not stated.quote.endswith(",") and outside == [source.path]:
+    if source.before or not TEST_NAME.search(source.path) or _is_end_to_end(source.path):
+        return
+    for names, pattern in SEARCHED.get(source.kind or "", {}).items():
+        file = project.nearest(source.path, *names.split())
+        if not file or not (found := re.search(pattern, project.text(file) or "")):
+            continue
+        listed = re.findall(r"""["']([^"']+)""", found[1]) or found[1].split()
+        places = [f"/{folder_of(file)}{re.sub(r'^(?:<rootDir>|[.])/?', '', place)}" for place in listed]
+        others = [other for other in peers(project, source.path) if TEST_NAME.search(other)]
+        missed = [path for path in (source.path, *others) if not any(matches(path, place) for place in places)]
+        if places and "/" not in places and missed == [source.path]:
             yield Finding(
-                identity=f"{folder_of(source.path)}:the place of tests:{_place(source.path)[0]}",
-                aspect="Python conventions",
+                identity=f"{source.path}:not collected",
+                aspect=f"{source.kind} conventions",
                 dimension="convention",
-                description=f"{source.path} is outside the folders in which {file} has pytest look for tests.",
+                description=f"{source.path} is not among the files that {file} has the test runner look at.",
                 severity="significant",
                 impact="The test is never run.",
                 in_result=[source.cite()],
-                in_context=[stated, *map(project.cite, peers(project, source.path)[:3])],
-                directions=[(f"Move it to {folders[0]}", "It runs with the other tests.")],
+                in_context=[project.cite(file, "testpaths|testMatch|include"), *map(project.cite, others[:3])],
+                directions=[(f"Move or rename it to match {listed[0]}", "It runs with the other tests.")],
             )
 
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Edit, Finding, Fit, Result, Unchecked, each_file
-from epistemics.adapters.evaluators.fit.facts import (
-    Dependencies,
-    Import,
-)
+from epistemics.adapters.evaluators.fit.facts import Dependencies, Import
 from epistemics.adapters.evaluators.fit.project import Project
 
 
 def _judge(source: Source, project: Project) -> Iterator[Result]:
     imports = [fact for fact in source.new(Import) if not fact.guarded]
+    if source.role == "test":  # one that imports only as it runs may have made the module itself, or skipped
+        imports = [fact for fact in imports if source.kind != "Python" or f"\n{fact.line}" in f"\n{source.text}"]
     if not (language := languages.language(source.kind)) or not imports or source.role == "example":
         return
     if (declared := language.dependencies(project, source.path)) is None:

@@ -1,16 +1,18 @@
 """Which database the project uses: the drivers that it imports or declares, and what its settings name."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 from epistemics.adapters.evaluators.fit import languages
-from epistemics.adapters.evaluators.fit.facts import Citation, Import, Text, within
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Import, Text, within
 from epistemics.adapters.evaluators.fit.layout import name_of, role
-from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
+from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
 
+ENOUGH = 2  # files of code that show an engine, in one package and role
 _SETTINGS = re.compile(
     r"package\.json|go\.mod|pyproject\.toml|.*requirements.*|base\.txt|Pipfile|.*compose.*\.ya?ml|\.env.*|.*\.prisma"
     r"|alembic\.ini|sqlc\.\w+|(?:database|config|settings)\.(?:ya?ml|toml|json)|knexfile\.\w+|drizzle\.config\.\w+"
@@ -26,7 +28,7 @@ class Sign:
 
 def databases(project: Project, path: str) -> list[Sign]:
     """The file's own driver wins, then those of its package. Tests speak only for tests."""
-    if own := list(_signs(project, path)):
+    if own := [sign for engine in _engines() for sign in _signs(project, path, engine)]:
         return own
     signs = project.once(_all_signs)
     signs = [sign for sign in signs if role(sign.stated.path) in ("source", "tooling", role(path))]
@@ -34,27 +36,37 @@ def databases(project: Project, path: str) -> list[Sign]:
 
 
 def _all_signs(project: Project) -> list[Sign]:
-    engines = table("sql.toml")["engines"].values()
-    words = {word for engine in engines for word in (*engine["names"].split(), *engine["drivers"].split())} - {"pg"}
-    files = [*sorted(project.changed), *project.mentioning("", *sorted(words), '"pg"', "'pg'")]
-    settings = [file for file in files if _SETTINGS.fullmatch(name_of(file))]
-    code = (file for file in files if languages.language(languages.kind(file)) and file not in settings)
-    code_first = islice(sorted(code, key=lambda file: role(file) != "source"), MOST_READ)
-    return [sign for file in (*code_first, *settings) for sign in _signs(project, file)]
+    words = {word for engine in _engines().values() for word in f"{engine['names']} {engine['drivers']}".split()}
+    files = [*sorted(project.changed), *project.mentioning("", *sorted(words - {"pg"}), '"pg"', "'pg'")]
+    signs: list[Sign] = []
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for file, engine in product(files, _engines()):
+        place = engine, project.package_of(file), role(file)
+        if seen[place] < ENOUGH or _SETTINGS.fullmatch(name_of(file)):
+            found = list(_signs(project, file, engine))
+            signs += found
+            seen[place] += bool(found)
+    return signs
 
 
-def _signs(project: Project, file: str) -> Iterator[Sign]:
-    for name, engine in table("sql.toml")["engines"].items():
-        names, drivers = engine["names"].replace(" ", "|"), engine["drivers"].split()
-        named = rf"\b(?:{names})(?:\+\w+)?://|backends\.(?:{names})|(?:image|provider|engine|dialect|client)\W+(?:\w+/)?(?:{names})"
-        if _SETTINGS.fullmatch(name_of(file)):
-            declared = rf"""(?:^|["'\s])({"|".join(map(re.escape, drivers))})(?:-binary|/v\d+)?(?:["'\[=<>~\s]|$)"""
-            for line in (line.strip() for line in (project.text(file) or "").splitlines()):
-                if not line.startswith(("#", "//")) and (found := re.search(f"(?i){declared}|{named}", line)):
-                    yield Sign(name, Citation(file, line[:300]), (found[1] or "").lower())
-                    break
-        elif languages.language(languages.kind(file)):
-            for fact in project.facts(file, Import):
-                yield from (Sign(name, Citation(file, fact.line), it) for it in drivers if within(fact.module, it))
-            strings = (fact for fact in project.facts(file, Text) if fact.kind == "string" and len(fact.value) < 200)
-            yield from (Sign(name, Citation(file, fact.line)) for fact in strings if re.search(named, fact.value))
+def _engines() -> dict[str, dict[str, str]]:
+    return dict(table("sql.toml")["engines"])
+
+
+def _signs(project: Project, file: str, engine: str) -> Iterator[Sign]:
+    names, drivers = _engines()[engine]["names"].replace(" ", "|"), _engines()[engine]["drivers"].split()
+    text, either = project.text(file) or "", "|".join(map(re.escape, drivers))
+    named = rf"\b(?:{names})(?:\+\w+)?://|(?:backends|image|provider|engine|dialect|client)\W+(?:\w+/)?(?:{names})"
+    if _SETTINGS.fullmatch(name_of(file)):
+        declared = rf"""(?i)(?:^|["'\s])({either})(?:-binary|/v\d+)?(?:["'\[=<>~\s]|$)|{named}"""
+        lines = (line.strip() for line in text.splitlines() if not line.lstrip().startswith(("#", "//")))
+        for found in islice(filter(None, (re.search(declared, line) for line in lines)), 1):
+            yield Sign(engine, Citation(file, found.string[:QUOTED]), (found[1] or "").lower())
+    # A file is parsed only if it looks as if it had a sign.
+    elif languages.family(languages.kind(file)) and re.search(
+        rf"""(?:import |from |["'])(?:{either})\b|{named}""", text
+    ):
+        for fact in project.facts(file, Import):
+            yield from (Sign(engine, Citation(file, fact.line), it) for it in drivers if within(fact.module, it))
+        strings = (fact for fact in project.facts(file, Text) if fact.kind == "string" and len(fact.value) < 200)
+        yield from (Sign(engine, Citation(file, fact.line)) for fact in strings if re.search(named, fact.value))

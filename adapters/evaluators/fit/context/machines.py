@@ -9,7 +9,7 @@ from typing import Any
 from epistemics.adapters.evaluators.fit.documents import dig, strings
 from epistemics.adapters.evaluators.fit.facts import Citation, Unreadable
 from epistemics.adapters.evaluators.fit.languages import KINDS
-from epistemics.adapters.evaluators.fit.languages.recipes import runners, stages
+from epistemics.adapters.evaluators.fit.languages.outlines import runners, stages
 from epistemics.adapters.evaluators.fit.layout import name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
@@ -20,7 +20,8 @@ SYSTEMS = {
     "Alpine": r"alpine",
     "a bare image": r"distroless(?!.*debug)|^scratch$",
     "Red Hat Linux": r"fedora|centos|rocky|almalinux|amazonlinux|\bubi\d|ecr\.aws/lambda",
-    "Debian": r"debian|ubuntu|slim|bookworm|bullseye|buster|trixie|jammy|noble|^(?:python|node|golang|ruby|nginx)(?::[\d.]+|:latest|:lts)?$",
+    "Debian": r"debian|ubuntu|slim|bookworm|bullseye|buster|trixie|jammy|noble"
+    r"|^(?:python|node|golang|ruby|nginx)(?::[\d.]+|:latest|:lts)?$",
 }
 COMPOSE = r"(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml"
 # Where a project names the systems that it is released for.
@@ -29,7 +30,8 @@ CLAIMS = {
     r"\.?goreleaser\.ya?ml": r"(?:goos:.*|^\s*-\s*)\b(windows)\b",
     r"Makefile": r"GOOS=(windows)",
     r"package\.json": r'"os"\s*:.*"(win32)"',
-    r"README\.\w+": r"(?i)^(?!.*\b(?:not|no|wsl|except)\b).*\b(?:runs?|works?|supports?|supported) (?:on )?[\w ,]{0,30}\b(windows)\b",
+    r"README\.\w+": r"(?i)^(?!.*\b(?:not|no|wsl|except)\b)"
+    r".*\b(?:runs?|works?|supports?|supported) (?:on )?[\w ,]{0,30}\b(windows)\b",
 }
 
 

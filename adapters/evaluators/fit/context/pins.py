@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from epistemics.adapters.evaluators.fit.context.machines import dockerfiles, jobs
 from epistemics.adapters.evaluators.fit.documents import dig
 from epistemics.adapters.evaluators.fit.facts import LATEST, Citation, Runtime, version
-from epistemics.adapters.evaluators.fit.languages.recipes import expanded, stages
+from epistemics.adapters.evaluators.fit.languages.outlines import expanded, stages
 from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 

@@ -14,7 +14,7 @@ def tongue(text: str, least: int = 2) -> str | None:
     letters = len(re.findall(r"[^\W\d_]", text))
     for name, (script, share) in table("tongues.toml")["scripts"].items() if not text.isascii() else ():
         if len(re.findall(script, text)) > max(least, share * letters):
-            return name
+            return str(name)
     words = [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word in _tongues()]
     counts = Counter(name for word in words for name in _tongues()[word])
     if not counts:

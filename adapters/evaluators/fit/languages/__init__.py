@@ -31,7 +31,7 @@ KINDS = {
     ),
     "YAML": (r".+\.ya?ml", "recipes:yaml"),
 }
-_LANGUAGES = {"Python": "python", "JavaScript": "javascript", "component": "javascript", "Go": "go"}
+_FAMILIES = {"Python": "Python", "JavaScript": "JavaScript", "component": "JavaScript", "Go": "Go"}
 _SHEBANGS = {"shell": r"#!.*\b(?:ba|da|a)?sh\b", "Python": r"#!.*\bpython"}
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,30}://(?:[^\s/@]{1,200}@)?([A-Za-z0-9][\w.-]*)(?::(\d{2,5}))?(?=[/?\s\"']|$)")
 _HOST_AND_PORT = re.compile(r"([a-z][\w-]*|127\.0\.0\.1):(\d{4,5})(?:/\S*)?")
@@ -44,9 +44,13 @@ def kind(path: str, text: str = "") -> str | None:
     return next((kind for kind, pattern in _SHEBANGS.items() if re.match(pattern, text)), None)
 
 
+def family(kind: str | None) -> str | None:
+    """The programming language of a kind of file, if it has one."""
+    return _FAMILIES.get(kind or "")
+
+
 def language(kind: str | None) -> Language | None:
-    """For a kind of file that has a runtime and dependencies."""
-    return cast(Language, import_module(f"{__name__}.{_LANGUAGES[kind]}")) if kind in _LANGUAGES else None
+    return cast(Language, import_module(f"{__name__}.{name.lower()}")) if (name := family(kind)) else None
 
 
 def facts(path: str, text: str) -> list[Fact]:

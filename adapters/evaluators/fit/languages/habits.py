@@ -57,7 +57,8 @@ def _indentation(tree: Tree) -> Iterator[Habit]:
     """The step into the body of each block that opens at the margin."""
     lines, votes = tree.source.split("\n"), []
     for block in tree.of("block", "statement_block", "class_body"):
-        opening = (block.parent or block).start_point.row
+        braced = block.child_count and block.children[0].type == "{"
+        opening = (block if braced else block.parent or block).start_point.row
         first = next((child for child in block.named_children if child.type != "comment"), None)
         if first and first.start_point.row > opening and not lines[opening][:1].isspace():
             line = lines[first.start_point.row]

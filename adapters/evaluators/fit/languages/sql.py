@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from epistemics.adapters.evaluators.fit.facts import Fact, Text, Unreadable
 
 if TYPE_CHECKING:
-    from sqlglot.tokens import Token
+    from sqlglot.tokenizer_core import Token
 
 STATEMENT = re.compile(
     r"(?is)\s*(?:select\s.*\sfrom\s|(?-i:SELECT)\s|(?:insert|replace)\s+(?:\w+\s+){0,2}into\s|update\s+\S+\s+set\s"

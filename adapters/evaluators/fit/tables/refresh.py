@@ -30,7 +30,8 @@ def web(data: dict[str, Any]) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _support(entry: dict[str, Any]) -> dict[str, str]:
-    compat, found = entry.get("__compat", {}), {}
+    compat = entry.get("__compat", {})
+    found: dict[str, str] = {}
     for key, runtime in RUNTIMES.items():
         listed = compat.get("support", {}).get(key, [])
         ways = [way for way in (listed if isinstance(listed, list) else [listed]) if way["version_added"]]

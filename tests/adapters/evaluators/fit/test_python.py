@@ -97,7 +97,7 @@ def test_commits_since_the_base_are_part_of_the_change(repo, client):
 
 def test_one_package_in_many_files_is_one_question(judge):
     (task,) = judge({"a.py": "import requests\n", "b.py": "from requests import get\n"}).tasks
-    assert "a.py and b.py" in task.subject
+    assert task.subject.endswith("The same goes for b.py.")
 
 
 def test_a_fix_is_proved_by_the_rescan_and_the_manifest_joins_the_result(judge, repo, client):

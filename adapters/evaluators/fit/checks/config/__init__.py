@@ -6,5 +6,7 @@ from epistemics.adapters.evaluators.fit.checks.config import addresses, settings
 CHECK = Check(
     name="config",
     summary="a setting, host, port or task that the project's configuration does not have",
-    run=each_file(settings.missing, settings.hard_coded, addresses.judge, tasks.judge),
+    run=each_file(
+        settings.missing, settings.hard_coded, settings.unknown_keys, addresses.judge, tasks.judge, tasks.copies
+    ),
 )

@@ -9,10 +9,7 @@ from epistemics.adapters.evaluators.fit.check import Finding, Result
 from epistemics.adapters.evaluators.fit.context.machines import dockerfiles
 from epistemics.adapters.evaluators.fit.context.services import Service, services
 from epistemics.adapters.evaluators.fit.documents import strings
-from epistemics.adapters.evaluators.fit.facts import (
-    Address,
-    Citation,
-)
+from epistemics.adapters.evaluators.fit.facts import Address, Citation
 from epistemics.adapters.evaluators.fit.project import Project
 
 LOCAL = ("localhost", "127.0.0.1", "0.0.0.0")

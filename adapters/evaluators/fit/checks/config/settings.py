@@ -9,12 +9,8 @@ from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Edit, Finding, Fit, Result
 from epistemics.adapters.evaluators.fit.context.services import services
 from epistemics.adapters.evaluators.fit.documents import dig
-from epistemics.adapters.evaluators.fit.facts import (
-    Citation,
-    Setting,
-    Text,
-)
-from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.facts import Citation, Key, Setting, Text
+from epistemics.adapters.evaluators.fit.layout import name_of, role
 from epistemics.adapters.evaluators.fit.project import Project
 
 EXAMPLES = (
@@ -71,10 +67,10 @@ def _lists(project: Project, path: str) -> list[str]:
         if service.built and given.get("environment") and "env_file" not in given and not files:
             files.append(service.stated.path)
     if not files:
-        deployments = ((file, project.text(file) or "") for file in project.named(r".*deploy.*\.ya?ml"))
-        files = [
-            file for file, text in deployments if "containers:" in text and "env:" in text and "envFrom" not in text
-        ]
+        deployments = (
+            (file, project.text(file) or "") for file in project.mentioning(path, "containers:") if file.endswith("ml")
+        )
+        files = [file for file, text in deployments if "env:" in text and not re.search(r"envFrom|\{\{", text)][:1]
     return files
 
 
@@ -97,3 +93,30 @@ def hard_coded(source: Source, project: Project) -> Iterator[Result]:
                     in_context=[Citation(file, line)],
                     directions=[(f"Read the address from {name}", "The code follows the setting.")],
                 )
+
+
+def unknown_keys(source: Source, project: Project) -> Iterator[Result]:
+    """Judged only where the project has one settings file, and its code names that file."""
+    files = project.named(r"(?:config|settings|default)\.(?:ya?ml|json|toml)") if source.new(Key) else []
+    files = [file for file in files if role(file) == "source"]
+    if len(files) != 1 or source.role != "source":
+        return
+    (file,) = files
+    readers = (
+        other for other in project.mentioning(source.path, name_of(file)) if languages.family(languages.kind(other))
+    )
+    if file.startswith("config/default.") or name_of(file) in source.text or any(readers):
+        for key in (key for key in source.new(Key) if dig(project.data(file), *key.path, default=object()) is None):
+            name = ".".join(key.path)
+            yield Finding(
+                identity=f"{file}:{name}",
+                aspect="settings",
+                dimension="environment",
+                description=f"{source.path} reads {name}, which {file} does not have.",
+                severity="significant",
+                impact="The look-up fails.",
+                condition=f"Whether these settings come from {file}.",
+                in_result=[source.cite(key.line)],
+                in_context=[project.cite(file, key.path[0], r"\w")],
+                directions=[(f"Add {name} to {file}", "The code stays, and the setting is there.")],
+            )

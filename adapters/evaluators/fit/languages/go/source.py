@@ -96,6 +96,9 @@ def _habits(path: str, tree: Tree, uses: Sequence[Use]) -> Iterator[Habit]:
     for call in tree.of("call_expression"):
         if text(call, "function") == "fmt.Errorf" and text(call).endswith(" err)"):
             yield Habit("error wrapping", "%w" if "%w" in text(call) else "%v", line=tree.line(call))
+    for node in package if path.endswith("_test.go") else ():
+        outside = text(node).endswith("_test")
+        yield Habit("the test package", "a _test package" if outside else "the code's own", line=tree.line(node))
     if path.endswith("_test.go") and not any(re.search("testify|gomega|gotest", use.name) for use in uses):
         failures = (use for use in uses if re.fullmatch(r"<local>\.t\.(?:Error|Fatal)f?", use.name))
         yield from (Habit("assertions", "the testing package", line=use.line) for use in failures)

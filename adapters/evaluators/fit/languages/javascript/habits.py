@@ -65,7 +65,7 @@ def _interface(tree: Tree, uses: Sequence[Use]) -> Iterator[Fact]:
             yield Habit("interface text", "translations", line=tree.line(call))
         elif _LOCALISED.fullmatch(function):
             fixed = "".join(map(literal, arguments(call)[:1]))
-            yield Habit("locale", "a fixed locale" if fixed else "the reader's locale", line=tree.line(call))
+            yield Habit("locale", f"the locale {fixed}" if fixed else "the reader's locale", line=tree.line(call))
     elements = tree.of("jsx_opening_element", "jsx_self_closing_element")
     if elements and not any(use.name == "class component" for use in uses):
         yield Habit("components", "functions", line=tree.line(elements[0]))

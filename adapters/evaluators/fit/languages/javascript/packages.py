@@ -39,7 +39,7 @@ class Declared:
         if not (found := _NAME.match(module)) or found[0] in BUILT_IN or module.partition("/")[0] in SUPPLIED:
             return None
         own = [dig(self.project.data(file), "name", default="") for file in manifests(self.project, self.path)]
-        return None if found[0] in own or self._is_alias(module, found[0]) else found[0]
+        return None if found[0] in own or self.is_alias(module, found[0]) else found[0]
 
     def requirement(self, module: str) -> Requirement | None:
         """Node also looks in the folders above, so what the root of a workspace declares is found."""
@@ -60,7 +60,7 @@ class Declared:
 
     def version_for(self, package: str) -> str | None:
         """As another package here declares it, or as it is installed. A version is never guessed."""
-        for manifest in self.project.named(r"package\.json"):
+        for manifest in (self.stated.path, *self.project.named(r"package\.json")):
             if f'"{package}"' in (self.project.text(manifest) or "") and (
                 spec := packages(self.project, manifest).get(package)
             ):
@@ -71,7 +71,7 @@ class Declared:
                 return f"^{found}"
         return None
 
-    def _is_alias(self, module: str, name: str) -> bool:
+    def is_alias(self, module: str, name: str) -> bool:
         if self.requirement(module):
             return False
         options = compiler_options(self.project, self.path)
@@ -84,7 +84,9 @@ class Declared:
                 return True
         settings = (self.project.text(file) or "" for file in self.project.named(_ALIAS_FILES))
         first = re.escape(module.partition("/")[0])
-        return any(re.search(rf"(?s)(?:alias|moduleNameMapper).*?(?<![\w/-]){first}\b", text) for text in settings)
+        return any(
+            re.search(rf"(?s)(?:alias|moduleNameMapper).*?(?<![\w/-]){first}(?![\w-])", text) for text in settings
+        )
 
 
 def dependencies(project: Project, path: str) -> Declared | None:

@@ -6,10 +6,10 @@ from functools import cache
 
 from tree_sitter import Language, Node
 
-from epistemics.adapters.evaluators.fit.facts import Address, Fact, Import, Setting, Text, Use
-from epistemics.adapters.evaluators.fit.languages.javascript import features, habits
+from epistemics.adapters.evaluators.fit.facts import Fact, Import, Text, Use, within
+from epistemics.adapters.evaluators.fit.languages.javascript import features, habits, settings
 from epistemics.adapters.evaluators.fit.languages.javascript.names import Names, bindings, literal, loads
-from epistemics.adapters.evaluators.fit.languages.tree import Tree, above, parent_type, text
+from epistemics.adapters.evaluators.fit.languages.tree import Tree, above, text
 
 _SWITCH = re.compile(r"\btypeof\s|['\"]\s+in\s|process\.(?:versions?|platform)|\bis(?:Win|Node|Browser)")
 _TESTED = re.compile(r"\(?!?([A-Z]\w*(?:\.\w+)+|globalThis\.\w+)\)?(?:$| &&)")
@@ -35,7 +35,7 @@ def facts(path: str, source: str) -> Iterator[Fact]:
         for node, module in loads(tree)
     ]
     uses = list(dict.fromkeys([*_uses(tree, names), *_constructs(tree)]))
-    yield from (*imported, *uses, *_settings(tree), *_hosts(tree))
+    yield from (*imported, *uses, *settings.of(tree))
     yield from features.of(path, tree, imported, uses)
     yield from habits.of(path, tree, imported, uses)
     yield from (Text("string", literal(node), line=tree.line(node)) for node in tree.of("string", "template_string"))
@@ -67,8 +67,11 @@ def _for_types(node: Node) -> bool:
 
 
 def _uses(tree: Tree, names: Names) -> Iterator[Use]:
+    tested = tuple(re.findall(r"typeof (?:globalThis\.)?([\w.]+) [!=]==? ['\"](?:function|undefined)", tree.source))
+
     def use(name: str, node: Node) -> Use:
-        return Use(name, tree.guarded(node) or "?." in text(node)[:200], line=tree.line(node))
+        unsure = tree.guarded(node) or "?." in text(node)[:200] or any(within(name, other) for other in tested)
+        return Use(name, unsure, line=tree.line(node))
 
     for node, module in loads(tree):
         yield from (use(name, node) for _, name in bindings(node, module))
@@ -77,6 +80,8 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
     for call in tree.of("call_expression", "new_expression"):
         if function := call.child_by_field_name("function") or call.child_by_field_name("constructor"):
             used.append(function)
+            if call.type == "new_expression" and text(function) in names.imported:
+                yield use(f"{names.of(function)}.new", call)
             if (method := text(function, "property")) and method not in names.bound:
                 yield Use(f".{method}", tree.guarded(call), line=tree.line(function.named_children[-1]))
     if any(name in tree.source for name in _GLOBALS):
@@ -97,33 +102,3 @@ def _constructs(tree: Tree) -> Iterator[Use]:
     found += [(text(node.children[0]), node) for node in tree.of("jsx_attribute") if text(node).startswith("dangerous")]
     found += [("class component", node) for node in tree.of("class_heritage") if "Component" in text(node)]
     return (Use(name, tree.guarded(node), line=tree.line(node)) for name, node in found)
-
-
-def _settings(tree: Tree) -> Iterator[Setting]:
-    """A variable that the file sets, tests, or falls back from is not one that it needs."""
-    holders = ("process.env", "import.meta.env", "Bun.env")
-    for node in (
-        tree.of("member_expression", "subscript_expression", "variable_declarator") if ".env" in tree.source else ()
-    ):
-        if text(node, "value") in holders and (pattern := node.child_by_field_name("name")):
-            plain = (item for item in pattern.named_children if item.type == "shorthand_property_identifier_pattern")
-            yield from (Setting(text(item), line=tree.line(item)) for item in plain)
-        elif text(node, "object") in holders and not _is_optional(node):
-            if name := text(node, "property") or literal(node.child_by_field_name("index")):
-                yield Setting(name, line=tree.line(node))
-
-
-def _is_optional(node: Node) -> bool:
-    while parent_type(node) in ("parenthesized_expression", "arguments", "call_expression") and node.parent:
-        node = node.parent
-    around = node.parent
-    tested = text(node) in (text(around, "condition"), text(around, "left")) and text(around, "operator") != "+"
-    return tested or parent_type(node) == "unary_expression"
-
-
-def _hosts(tree: Tree) -> Iterator[Address]:
-    for group in tree.of("object") if "host" in tree.source else ():
-        given = {text(item, "key").strip("'\""): item.child_by_field_name("value") for item in group.named_children}
-        if (node := given.get("host") or given.get("hostname")) and (host := literal(node)):
-            port = text(given.get("port"))
-            yield Address(host, int(port) if port.isdecimal() else None, line=tree.line(node))

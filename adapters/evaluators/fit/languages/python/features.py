@@ -51,6 +51,9 @@ def of(tree: Tree, names: Names, imported: Sequence[Import], uses: Sequence[Use]
 def _syntax(tree: Tree) -> Iterator[tuple[str, Version, Node]]:
     for kind, pattern, name, since in SYNTAX:
         yield from ((name, since, node) for node in tree.of(kind) if re.match(pattern, text(node)))
+    for node in tree.of("binary_operator"):
+        if text(node, "operator") == "|" and any(child.type == "dictionary" for child in node.children):
+            yield "| between dictionaries", (3, 9), node
     for node in tree.of("interpolation"):
         mark = text(node.parent.children[0] if node.parent else None).lstrip("rRfFtT")
         if mark in text(node, "expression"):

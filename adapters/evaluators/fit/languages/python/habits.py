@@ -39,7 +39,8 @@ def _functions(tree: Tree, functions: Sequence[Node]) -> Iterator[Habit]:
     typed = [node for node in functions if text(node, "return_type") or ":" in text(node, "parameters")]
     yield Habit("type hints", "hints" if typed else "none", line=tree.line((typed or public)[0]))
     described = [(node, doc) for node in (*functions, *tree.of("class_definition")) if (doc := _docstring(node))]
-    yield Habit("docstrings", "docstrings" if described else "none", line=tree.line((described or [public])[0][0]))
+    example = described[0][0] if described else public[0]
+    yield Habit("docstrings", "docstrings" if described else "none", line=tree.line(example))
     styles = ((style, node) for node, doc in described for style, sign in DOCSTRINGS.items() if re.search(sign, doc))
     yield from habits.dominant("docstring style", styles, tree)
 

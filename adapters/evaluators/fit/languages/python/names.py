@@ -29,6 +29,22 @@ class Names:
             row for node in tree.of("type") for row in range(node.start_point.row, node.end_point.row + 1)
         }
 
+        self.instances: dict[str, str] = {}  # the imported class or factory behind a variable, where it has just one
+        makers = [(text(node, "left"), node.child_by_field_name("right")) for node in tree.of("assignment")]
+        made = [(name, self.of(call.children[0])) for name, call in makers if call and call.type == "call"]
+        made += [
+            (text(node.children[0]), self.of(node.child_by_field_name("type"))) for node in tree.of("typed_parameter")
+        ]
+        packages = {name.partition(".")[0] for name in self.imported.values()}
+        for name, maker in (item for item in made if "." in item[1] and item[1].partition(".")[0] in packages):
+            self.instances[name] = maker if self.instances.get(name, maker) == maker else ""
+
+    def method(self, function: Node | None) -> str:
+        """For `Path(x).walk`, or `p.walk` where `p` is a Path: pathlib.Path.walk."""
+        owner = function.child_by_field_name("object") if function else None
+        maker = self.of(owner.children[0]) if owner and owner.type == "call" else self.instances.get(text(owner))
+        return f"{maker}.{text(function, 'attribute')}" if maker else ""
+
     def of(self, node: Node | None) -> str:
         """The full name of a plain or dotted name. Empty for any other expression, or a function of the file's own."""
         if node is None or node.end_byte - node.start_byte > 200 or not _DOTTED.fullmatch(written := text(node)):
@@ -65,5 +81,9 @@ def literal(node: Node | None) -> str:
     """The text of a string, with `{}` for what is put into it. Empty for anything else."""
     if node is None or node.type not in ("string", "concatenated_string"):
         return ""
-    parts = {"string": literal, "string_content": text, "interpolation": lambda _: "{}"}
-    return "".join(parts[child.type](child) for child in node.named_children if child.type in parts)
+    parts = (child for child in node.named_children if child.type in ("string", "string_content", "interpolation"))
+    return "".join("{}" if part.type == "interpolation" else literal(part) or _content(part) for part in parts)
+
+
+def _content(node: Node) -> str:
+    return text(node) if node.type == "string_content" else ""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import tree_sitter_python
 from tree_sitter import Language, Node
 
-from epistemics.adapters.evaluators.fit.facts import Address, Fact, Import, Setting, Text, Use
-from epistemics.adapters.evaluators.fit.languages.python import features, habits
+from epistemics.adapters.evaluators.fit.facts import Fact, Import, Text, Use
+from epistemics.adapters.evaluators.fit.languages.python import features, habits, settings
 from epistemics.adapters.evaluators.fit.languages.python.names import Names, imports, is_deferred, literal
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
 
@@ -37,7 +37,7 @@ def facts(path: str, source: str) -> Iterator[Fact]:
         for _, name in imports(node)
     ]
     uses = list(dict.fromkeys(_uses(tree, names)))
-    yield from (*imported, *uses, *_settings(tree, names), *_hosts(tree))
+    yield from (*imported, *uses, *settings.of(tree, names))
     yield from features.of(tree, names, imported, uses)
     yield from habits.of(path, tree, imported, uses)
     for node in tree.of("string", "concatenated_string", "comment"):
@@ -73,35 +73,10 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
         function = call.child_by_field_name("function")
         if method := text(function, "attribute"):
             yield from [] if method in names.bound else [use(f".{method}", call)]
+            yield from (use(name, call) for name in [names.method(function)] if name)
         if name := names.of(function):
             yield use(name, call)
             keywords = (text(argument, "name") for argument in arguments(call) if argument.type == "keyword_argument")
             yield from (use(f"{name}({keyword}=)", call) for keyword in keywords)
     yield from (use(_CONSTRUCTS[node.type], node) for node in tree.of(*_CONSTRUCTS))
     yield from (use("except:", node) for node in tree.of("except_clause") if not text(node, "value"))
-
-
-def _settings(tree: Tree, names: Names) -> Iterator[Setting]:
-    """A variable that the file sets, tests for, or falls back from is not one that it needs."""
-    read = [(node, node.child_by_field_name("subscript")) for node in tree.of("subscript")]
-    read = [(node, key) for node, key in read if names.of(node.child_by_field_name("value")) == "os.environ"]
-    for call in tree.of("call") if "env" in tree.source else ():
-        getters = ("os.getenv", "os.environ.get", "decouple.config")
-        if names.of(call.child_by_field_name("function")) in getters and len(given := arguments(call)) == 1:
-            read.append((call, given[0]))
-    optional = ("boolean_operator", "comparison_operator", "not_operator", "if_statement", "delete_statement")
-    for node, key in read:
-        written = text(node.parent, "left") == text(node)
-        if key and (name := literal(key)) and not written and parent_type(node) not in optional:
-            yield from [] if f"{text(key)} in " in tree.source else [Setting(name, line=tree.line(node))]
-
-
-def _hosts(tree: Tree) -> Iterator[Address]:
-    for group in tree.of("argument_list", "dictionary") if "host" in tree.source.lower() else ():
-        given = {
-            (text(item, "name") or literal(item.child_by_field_name("key"))).lower(): item.child_by_field_name("value")
-            for item in group.named_children
-        }
-        if (node := given.get("host")) and (host := literal(node)):
-            port = text(given.get("port")).strip("'\"")
-            yield Address(host, int(port) if port.isdecimal() else None, line=tree.line(node))

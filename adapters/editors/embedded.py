@@ -1,0 +1,62 @@
+"""The editor port over the mechanical directions of the embedded checks. Every other direction stays the caller's."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from epistemics.adapters.workspace.change import ChangedFile, changed_files
+from epistemics.adapters.workspace.git import Repository
+from epistemics.fsm.errors import BadInput
+from epistemics.fsm.masking import mask
+from epistemics.fsm.ports import Reply
+
+if TYPE_CHECKING:
+    from epistemics.adapters.evaluators.fit.check import Edit
+    from epistemics.fsm.step import AdaptRequest
+
+
+class EmbeddedEditor:
+    """`show_diff` is given each edit, as a unified diff, once it is made."""
+
+    def __init__(self, show_diff: Callable[[str], None] | None = None) -> None:
+        self._show_diff = show_diff
+
+    def adapt(self, request: "AdaptRequest") -> Reply | None:
+        from epistemics.adapters.editors import files, manifests
+
+        if (edit := _edit(request)) is None:
+            return None
+        try:
+            file = files.TextFile.inside(Path(request.cwd), edit.path)
+            _require_as_scanned(request, edit.path, file.text)
+            edited = manifests.apply(edit, file.text)
+            file.replace(edited)
+        except (BadInput, OSError, ValueError) as error:
+            return {"error": f"{edit.path} was left as it is: {error}"}
+        if self._show_diff:
+            self._show_diff(mask(ChangedFile(edit.path, file.text, edited).diff()))
+        if edit.action == "add-setting":
+            return {"summary": f"Added {edit.name} to {edit.path}, with no value."}
+        return {"summary": f"Declared {edit.name} in {edit.path}. Nothing was installed, and no lock file was updated."}
+
+
+def _edit(request: "AdaptRequest") -> "Edit | None":
+    """The check runs again, so that the editor needs nothing from the process that scanned."""
+    from epistemics.adapters.evaluators import fit
+
+    key = request.task.key or ""
+    checks = [check for check in fit.CHECKS if check.name == key.partition(":")[0]]
+    if not checks or not request.direction:
+        return None
+    finding = fit.review(Path(request.cwd), request.base, request.files, checks=checks).findings.get(key)
+    return finding.edit if finding and finding.edit and request.direction == finding.directions[0][0] else None
+
+
+def _require_as_scanned(request: "AdaptRequest", path: str, text: str) -> None:
+    """The scan saw the base and the result's diff. A file is as it was then if it still differs by just that much."""
+    (file,) = changed_files(Repository(Path(request.cwd)), str(request.base), [path])
+    diff = mask(ChangedFile(path, file.before, text).diff())
+    sections = f"\n{request.sources['result']}".split("\n--- a/")
+    scanned = next((f"--- a/{section}" for section in sections if section.startswith(f"{path}\n+++ b/")), "")
+    if diff.rstrip("\n") != scanned.rstrip("\n"):
+        raise BadInput("it has changes that this check has not seen; run the check again, with that file in it")

@@ -1,0 +1,48 @@
+"""Each mechanical edit, from text to text. Formatting and comments stay. Raises `ValueError` if it cannot be made."""
+
+from typing import Any
+
+import tomlkit
+
+from epistemics.adapters.editors import package_json
+from epistemics.adapters.evaluators.fit.check import Edit
+
+
+def apply(edit: Edit, text: str) -> str:
+    development = edit.action == "declare-for-development"
+    if edit.action == "add-setting":
+        exported = any(line.startswith("export ") for line in text.splitlines())
+        return _append(text, f"{'export ' if exported else ''}{edit.name}=")
+    if edit.path.endswith("package.json"):
+        return package_json.declare(text, edit.name, edit.value, development=development)
+    if edit.path.endswith((".txt", ".in")):
+        return _append(text, edit.name)
+    document = tomlkit.parse(text)
+    (_pipfile if edit.path.endswith("Pipfile") else _pyproject)(document, edit.name, development)
+    return tomlkit.dumps(document)
+
+
+def _append(text: str, line: str) -> str:
+    return f"{text}{line}\n" if text.endswith("\n") or not text else f"{text}\n{line}\n"
+
+
+def _pipfile(document: Any, name: str, development: bool) -> None:
+    _table(document, "dev-packages" if development else "packages")[name] = "*"
+
+
+def _pyproject(document: Any, name: str, development: bool) -> None:
+    project, poetry = document.get("project", {}), document.get("tool", {}).get("poetry", {})
+    if "dependencies" in poetry and "dependencies" not in project:
+        _table(poetry, *(("group", "dev") if development else ()), "dependencies")[name] = "*"
+    elif not development:
+        _table(document, "project").setdefault("dependencies", tomlkit.array()).append(name)
+    else:
+        kept = document.get("dependency-groups", {}), project.get("optional-dependencies", {})
+        lists = [groups[key] for groups in kept for key in ("dev", "test", "tests") if key in groups]
+        (lists or [_table(document, "dependency-groups").setdefault("dev", tomlkit.array())])[0].append(name)
+
+
+def _table(parent: Any, *keys: str) -> Any:
+    for key in keys:
+        parent = parent.setdefault(key, tomlkit.table(is_super_table=key != keys[-1]))
+    return parent

@@ -1,0 +1,18 @@
+"""Code and commands that do not work on a system that the project runs on."""
+
+from epistemics.adapters.evaluators.fit.check import Check, each_file
+from epistemics.adapters.evaluators.fit.checks.platform import code, commands
+
+CHECK = Check(
+    name="platform",
+    summary="code or commands that fail on a system that the project runs on",
+    run=each_file(
+        code.names,
+        code.paths,
+        code.capitals,
+        code.without_node,
+        commands.programs,
+        commands.unix_shell,
+        commands.script,
+    ),
+)

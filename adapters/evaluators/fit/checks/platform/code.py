@@ -1,0 +1,113 @@
+"""Code that counts on one operating system, one person's machine, or Node."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Finding
+from epistemics.adapters.evaluators.fit.checks.platform.finding import FOR_ONE_SYSTEM, failing
+from epistemics.adapters.evaluators.fit.context.machines import Machine, everywhere
+from epistemics.adapters.evaluators.fit.facts import Import, Text, within
+from epistemics.adapters.evaluators.fit.languages.javascript.manifests import has
+from epistemics.adapters.evaluators.fit.languages.javascript.packages import BUILT_IN
+from epistemics.adapters.evaluators.fit.layout import folder_of
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+_AWARE = re.compile(
+    r"(?:sys|process|os)\.platform|os\.name|platform\.system|runtime\.GOOS|go:build"
+    r"|skipif|importorskip|hasattr\((?:os|signal)"
+)
+_HOME = re.compile(r"(?:/Users/|/home/(?!app|node|runner|user|www|nonroot)|[A-Z]:\\+Users\\+)[\w.-]+(?=[/\\])")
+_UNIX_PATH = re.compile(r"/(?:tmp|var/tmp|proc)(?:/|$)|/dev/null$|/bin/\w*sh$")
+_EXTENSION = re.compile(r"(?:/index)?\.[cm]?[jt]sx?$")
+_SERVER_SIDE = (
+    "next",
+    "nuxt",
+    "electron",
+    "express",
+    "@remix-run/node",
+    "@react-router/node",
+    "@sveltejs/kit",
+    "astro",
+)
+
+
+def names(source: Source, project: Project) -> Iterator[Finding]:
+    if _knows_its_system(source):
+        return
+    for group, lacking in ("unix-only", ["Windows"]), ("linux-only", ["macOS"]), ("windows-only", None):
+        parts = tuple(table("platforms.toml")[group].get(source.kind, "").split())
+        for name, line in (item for item in source.new_names if item[0].startswith(parts)):
+            for part in (part for part in parts if within(name, part)):
+                machines = _on(project, *lacking) if lacking else _on_unix(project)
+                yield from failing(source, part.lstrip("."), line, machines)
+
+
+def paths(source: Source, project: Project) -> Iterator[Finding]:
+    if source.role not in ("source", "tooling") or source.kind == "prose":
+        return
+    portable = source.role == "source" and languages.family(source.kind) and not _knows_its_system(source)
+    for text in (text for text in source.new(Text) if text.kind == "string"):
+        if home := _HOME.match(text.value):
+            others = (machine for machine in project.once(everywhere) if home[0] not in machine.setup)
+            yield from failing(source, f"the folder {home[0]}", text.line, others)
+        elif portable and _UNIX_PATH.match(text.value):
+            yield from failing(source, text.value[:80], text.line, _on(project, "Windows"))
+        elif portable and re.match(r"[A-Z]:\\+\w", text.value) and not _on(project, "Windows"):
+            yield from failing(source, text.value[:80], text.line, _on_unix(project))
+
+
+def capitals(source: Source, project: Project) -> Iterator[Finding]:
+    """Windows and macOS find a file whatever its capitals, and Linux does not."""
+    for fact in source.new(Import) if languages.family(source.kind) == "JavaScript" else ():
+        target = _EXTENSION.sub("", posixpath.normpath(folder_of(source.path) + fact.module))
+        if not fact.module.startswith(".") or project.under(target):
+            continue
+        if actual := project.once(_by_lower_case).get(target.lower()):
+            linux = (machine for machine in _on_unix(project) if machine.system != "macOS")
+            for finding in failing(source, f"{fact.module} as a name for {actual}", fact.line, linux):
+                yield replace(finding, in_context=[*finding.in_context, project.cite(actual)])
+
+
+def without_node(source: Source, project: Project) -> Iterator[Finding]:
+    """Browsers and Cloudflare Workers have none of Node's modules."""
+    needed = list(filter(_is_nodes, source.new(Import))) if languages.family(source.kind) == "JavaScript" else []
+    if source.role != "source" or not needed or not (manifest := project.nearest(source.path, "package.json")):
+        return
+    worker = project.nearest(source.path, "wrangler.toml", "wrangler.json", "wrangler.jsonc")
+    bundled = has(project, source.path, ["vite", "react-scripts"]) and has(project, source.path, ["react-dom", "vue"])
+    if worker and "nodejs_compat" not in (project.text(worker) or ""):
+        machine = Machine("Cloudflare Workers", project.cite(worker, "main"))
+    elif (
+        bundled and not has(project, source.path, _SERVER_SIDE) and source.path.startswith(f"{folder_of(manifest)}src/")
+    ):
+        machine = Machine("a browser", project.cite(manifest, '"(?:vite|react-scripts)"'))
+    else:
+        return
+    if not any(project.precedents(source.path, "", Import, _is_nodes)):
+        yield from failing(source, needed[0].module, needed[0].line, [machine])
+
+
+def _is_nodes(fact: Import) -> bool:
+    module = fact.module.removeprefix("node:").partition("/")[0]
+    return not fact.guarded and module in BUILT_IN and module not in ("buffer", "events", "util", "url", "process")
+
+
+def _knows_its_system(source: Source) -> bool:
+    return source.role == "example" or bool(FOR_ONE_SYSTEM.search(source.path) or _AWARE.search(source.text))
+
+
+def _on(project: Project, *systems: str) -> list[Machine]:
+    return [machine for machine in project.once(everywhere) if machine.system in systems]
+
+
+def _on_unix(project: Project) -> list[Machine]:
+    return [machine for machine in project.once(everywhere) if machine.system != "Windows"]
+
+
+def _by_lower_case(project: Project) -> dict[str, str]:
+    return {_EXTENSION.sub("", file).lower(): file for file in project.files}

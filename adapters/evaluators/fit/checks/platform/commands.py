@@ -1,0 +1,86 @@
+"""Commands and shell syntax that the image or the runner which runs them does not have."""
+
+import re
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Finding
+from epistemics.adapters.evaluators.fit.checks.platform.finding import FOR_ONE_SYSTEM, failing
+from epistemics.adapters.evaluators.fit.context.machines import Machine, everywhere, machine, running
+from epistemics.adapters.evaluators.fit.facts import Bashism, Command
+from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+# What each file's own shell on Windows lacks: cmd for package scripts, PowerShell for CI.
+NOT_ON_WINDOWS = {
+    "package.json": r"(?:rm -\w+|cp|mv|mkdir -p|export|chmod|touch|cat|sed|grep|env \w+=\S*|\./\S+\.sh)(?: |$)",
+    "YAML": r"rm -rf|env \w+=|source |chmod ",
+}
+# The ways of bash that a system's plain sh has too: BusyBox has a few, and dash none.
+IN_PLAIN_SH = {
+    "Alpine": ("[[ ]]", "source", "the function keyword", "<( )", "a substring or a substitution in ${ }"),
+    "Debian": (),
+}
+
+
+def programs(source: Source, project: Project) -> Iterator[Finding]:
+    for command in _commands(source):
+        for pattern, systems in table("platforms.toml")["commands"].items():
+            if found := re.match(pattern, " ".join(command.words)):
+                machines = _machines(source, project, command) or _elsewhere(source, project, command, systems)
+                lacking = (item for item in machines if item.system not in systems and not _installs(item, command))
+                yield from failing(source, found[0].strip(), command.line, lacking)
+        if source.kind == "Dockerfile" and re.match(r"RUN (?!\[)", command.line):
+            bare = (item for item in _machines(source, project, command) if item.system == "a bare image")
+            yield from failing(source, "a shell", command.line, bare)
+
+
+def unix_shell(source: Source, project: Project) -> Iterator[Finding]:
+    def is_unix(fact: object) -> bool:
+        return isinstance(fact, Command) and bool(re.match(NOT_ON_WINDOWS[str(source.kind)], " ".join(fact.words)))
+
+    if source.kind in NOT_ON_WINDOWS and not any(map(is_unix, source.old)):
+        for command in filter(is_unix, _commands(source)):
+            machines = _machines(source, project, command) if source.kind == "YAML" else project.once(everywhere)
+            windows = (item for item in machines if item.system == "Windows")
+            yield from failing(source, "a Unix shell", command.line, windows)
+
+
+def script(source: Source, project: Project) -> Iterator[Finding]:
+    if source.kind != "shell":
+        return
+    machines, asks_for_sh = project.once(running, source.path), re.match(r"#!.*[/ ]sh\b", source.text)
+    for item in (machines or project.once(everywhere)) if source.new(Bashism) else ():
+        caller = re.search(rf"\b(bash|sh)\W+\S*{re.escape(name_of(source.path))}", item.setup)
+        if item.system in IN_PLAIN_SH and (caller[1] == "sh" if caller else asks_for_sh):
+            for fact in [fact for fact in source.new(Bashism) if fact.name not in IN_PLAIN_SH[item.system]][:1]:
+                yield from failing(source, f"{fact.name} under plain sh", fact.line, [item])
+    if not source.before and project.line_ending(source.path) == "crlf":
+        yield from failing(source, "Windows line endings", "", machines)
+
+
+def _commands(source: Source) -> list[Command]:
+    return [fact for fact in source.new(Command) if not fact.guarded and source.kind != "prose"]
+
+
+def _machines(source: Source, project: Project, command: Command) -> list[Machine]:
+    if source.kind in ("shell", "Makefile"):
+        return project.once(running, source.path)
+    return [item for label in command.on for item in machine(project, source.path, label)]
+
+
+def _elsewhere(source: Source, project: Project, command: Command, systems: str) -> list[Machine]:
+    """A script that nothing here runs is taken to run where CI does, unless its job is to set up one system."""
+    sets_up = (
+        command.words[0] == "brew" or not re.search("macOS|Windows", systems) or FOR_ONE_SYSTEM.search(source.path)
+    )
+    if source.kind not in ("shell", "Makefile", "package.json") or sets_up:
+        return []
+    return [item for item in project.once(everywhere) if item.system in ("macOS", "Debian")]
+
+
+def _installs(item: Machine, command: Command) -> bool:
+    """Alpine can install bash or GNU's tools."""
+    program = re.escape(name_of(command.words[0]))
+    return bool(re.search(rf"apk add.* (?:{program}|shadow|coreutils)\b", item.setup.replace("\\\n", " ")))

@@ -1,0 +1,31 @@
+"""The one finding of this check."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Finding
+from epistemics.adapters.evaluators.fit.context.machines import Machine
+
+# A file that is named for a system knows what it is doing.
+FOR_ONE_SYSTEM = re.compile(r"(?i)(?:^|[/_.-])(?:unix|posix|linux|darwin|mac|macos|osx|bsd|win|win32|windows)[/_.-]")
+
+
+def failing(source: Source, what: str, line: str, machines: Iterable[Machine]) -> Iterator[Finding]:
+    """Nothing, if there is no machine for it to fail on."""
+    if found := list(machines):
+        system, stated = found[0].system, found[0].stated
+        yield Finding(
+            identity=f"{source.path}:{what}",
+            aspect="platform",
+            dimension="environment",
+            description=f"{source.path} relies on {what}, which fails on {system}, where {stated.path} has it run.",
+            severity="significant",
+            impact=f"On {system} this does not work.",
+            in_result=[source.cite(line)],
+            in_context=list(dict.fromkeys(machine.stated for machine in found)),
+            directions=[
+                (f"Rewrite it to work on {system}", "It runs wherever the project does."),
+                (f"Change {stated.path}", "The code stays, and the system that it runs on changes."),
+            ],
+        )

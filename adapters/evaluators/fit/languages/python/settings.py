@@ -1,0 +1,56 @@
+"""What a Python file expects of its configuration: environment variables, keys and hosts."""
+
+import re
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.fit.facts import Address, Fact, Key, Setting
+from epistemics.adapters.evaluators.fit.languages.python.names import Names, literal
+from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
+
+
+def of(tree: Tree, names: Names) -> list[Fact]:
+    return [*_variables(tree, names), *_fields(tree), *_keys(tree), *_hosts(tree)]
+
+
+def _fields(tree: Tree) -> Iterator[Setting]:
+    """Pydantic reads each field of a settings class from the variable of that name."""
+    for node in tree.of("class_definition") if "BaseSettings" in tree.source else ():
+        if "BaseSettings" in text(node, "superclasses") and "env_nested" not in text(node):
+            prefix = "".join(re.findall(r"env_prefix\W+(\w+)", text(node))[:1])
+            body = node.children[-1].named_children
+            for field in (item for statement in body for item in statement.children if item.type == "assignment"):
+                if not text(field, "right"):
+                    yield Setting(f"{prefix}{text(field, 'left')}".upper(), line=tree.line(field))
+
+
+def _keys(tree: Tree) -> Iterator[Key]:
+    for node in tree.of("subscript"):
+        found = re.fullmatch(r"""(?i:config|settings|cfg|conf)((?:\[['"]\w+['"]\])+)""", text(node)[:200])
+        if found and text(node.parent, "left") != text(node):
+            yield Key(tuple(re.findall(r"\w+", found[1])), line=tree.line(node))
+
+
+def _variables(tree: Tree, names: Names) -> Iterator[Setting]:
+    """A variable that the file sets, tests for, or falls back from is not one that it needs."""
+    read = [(node, node.child_by_field_name("subscript")) for node in tree.of("subscript")]
+    read = [(node, key) for node, key in read if names.of(node.child_by_field_name("value")) == "os.environ"]
+    for call in tree.of("call") if "env" in tree.source else ():
+        getters = ("os.getenv", "os.environ.get", "decouple.config")
+        if names.of(call.child_by_field_name("function")) in getters and len(given := arguments(call)) == 1:
+            read.append((call, given[0]))
+    optional = ("boolean_operator", "comparison_operator", "not_operator", "if_statement", "delete_statement")
+    for node, key in read:
+        written = text(node.parent, "left") == text(node)
+        if key and (name := literal(key)) and not written and parent_type(node) not in optional:
+            yield from [] if f"{text(key)} in " in tree.source else [Setting(name, line=tree.line(node))]
+
+
+def _hosts(tree: Tree) -> Iterator[Address]:
+    for group in tree.of("argument_list", "dictionary") if "host" in tree.source.lower() else ():
+        given = {
+            (text(item, "name") or literal(item.child_by_field_name("key"))).lower(): item.child_by_field_name("value")
+            for item in group.named_children
+        }
+        if (node := given.get("host")) and (host := literal(node)):
+            port = text(given.get("port")).strip("'\"")
+            yield Address(host, int(port) if port.isdecimal() else None, line=tree.line(node))

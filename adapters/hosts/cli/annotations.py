@@ -1,0 +1,94 @@
+"""A step's open mismatches, in the forms that CI systems show beside the code."""
+
+import hashlib
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from epistemics.adapters.workspace.folder import Folder
+from epistemics.fsm.evidence import squeeze
+from epistemics.fsm.step import Step, Task
+
+SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+SARIF_LEVELS = {"critical": "error", "significant": "warning", "minor": "note"}
+GITHUB_LEVELS = {"critical": "error", "significant": "warning", "minor": "notice"}
+
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    quote: str
+
+
+def sarif(step: Step, root: Path) -> dict[str, Any]:
+    """SARIF 2.1.0. A mismatch is placed at its first citation, and the others are its related locations."""
+    rules = list(dict.fromkeys(map(_rule, _open(step))))
+    results = []
+    for task in _open(step):
+        places = [_location(place) for place in _places(task, root)]
+        identity = hashlib.sha256((task.key or task.subject).encode(errors="replace")).hexdigest()
+        results.append(
+            {
+                "ruleId": _rule(task),
+                "ruleIndex": rules.index(_rule(task)),
+                "level": SARIF_LEVELS[task.severity or "minor"],
+                "message": {"text": _message(task)},
+                "locations": places[:1],
+                "relatedLocations": [{"id": number, **place} for number, place in enumerate(places[1:], 1)],
+                "partialFingerprints": {"mismatch/v1": identity},
+            }
+        )
+    driver = {"name": "epistemics", "version": version("epistemics"), "rules": [{"id": rule} for rule in rules]}
+    run = {"tool": {"driver": driver}, "invocations": [{"executionSuccessful": not step.error}], "results": results}
+    return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def github(step: Step, root: Path) -> str:
+    """GitHub's workflow commands, one a line."""
+    lines = []
+    for task in _open(step):
+        places = list(_places(task, root))
+        properties = {"file": places[0].path, "line": str(places[0].line)} if places else {}
+        properties["title"] = _rule(task)
+        listed = ",".join(f"{name}={value.translate(_PROPERTY_ESCAPES)}" for name, value in properties.items())
+        message = "\n".join([_message(task), *(f"{path}:{line}: {quoted}" for path, line, quoted in places[1:])])
+        lines.append(f"::{GITHUB_LEVELS[task.severity or 'minor']} {listed}::{message.translate(_MESSAGE_ESCAPES)}\n")
+    return "".join(lines)
+
+
+def _open(step: Step) -> list[Task]:
+    return [task for task in step.tasks if task.status != "completed"]
+
+
+def _rule(task: Task) -> str:
+    return task.key.partition(":")[0] if task.key else task.dimension or "mismatch"
+
+
+def _message(task: Task) -> str:
+    return task.subject.partition("] ")[2] or task.subject
+
+
+def _places(task: Task, root: Path) -> Iterator[Place]:
+    """Evidence that is not from a file of the project has none."""
+    folder = Folder(str(root.resolve()))
+    for item in task.evidence:
+        if (text := folder.quotable(item.source)) is not None:
+            yield Place(item.source, _line(text, item.quote), item.quote)
+
+
+def _line(text: str, quoted: str) -> int:
+    """The line that is the quote, or else the first that holds its start, or else the first of all."""
+    lines, start = [squeeze(line) for line in text.split("\n")], squeeze(quoted.strip().partition("\n")[0])
+    holding = [number for number, line in enumerate(lines, 1) if start in line]
+    return min(holding, key=lambda number: lines[number - 1] != start, default=1)
+
+
+def _location(place: Place) -> dict[str, Any]:
+    artifact = {"uri": quote(place.path, errors="replace"), "uriBaseId": "%SRCROOT%"}
+    region = {"startLine": place.line, "snippet": {"text": place.quote}}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}

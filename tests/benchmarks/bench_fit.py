@@ -1,0 +1,77 @@
+"""A ten-file change judged in a large repository, beside deptry's scan of the same repository.
+
+Both are whole commands, start-up included. Each figure is the best of several runs.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.support import COMMAND, Repo
+
+SIZES, RUNS, PER_FOLDER = (5_000, 50_000), 5, 50
+PYPROJECT = '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.10"\ndependencies = ["httpx"]\n'
+HEAD = '"""One supplier."""\n\nimport json\nimport logging\n\nimport httpx\n\nlogger = logging.getLogger(__name__)\n'
+FUNCTION = '''
+
+def fetch_{name}(url: str, limit: int = 10) -> list[str]:
+    """Return the names of the items that are in stock."""
+    reply = httpx.get(f"{{url}}/{name}", timeout=limit)
+    items = [item for item in json.loads(reply.text) if item["count"] > 0]
+    logger.info("fetched %d items", len(items))
+    return sorted(item["name"] for item in items)[:limit]
+'''
+
+
+def module(number):
+    return HEAD + "".join(FUNCTION.format(name=f"part_{number}_{part}") for part in range(12))
+
+
+def build(path, size):
+    """The change is ten new modules in ten folders. One brings in a second, undeclared HTTP client."""
+    files = {f"shop/area_{number // PER_FOLDER}/supplier_{number}.py": module(number) for number in range(size)}
+    repo = Repo(path)
+    repo.sh("git config gc.auto 0")
+    repo.commit({"pyproject.toml": PYPROJECT, "shop/__init__.py": "", **files})
+    change = {f"shop/area_{number * 7}/new_supplier.py": module(number) for number in range(10)}
+    change["shop/area_0/new_supplier.py"] = module(0).replace("httpx", "requests")
+    time.sleep(1)  # git rereads every file that is as young as its index
+    repo.write(change).sh("git status")
+
+
+def measure(command, folder, status):
+    """Seconds and megabytes."""
+    env = {"PATH": os.environ["PATH"], "HOME": str(folder.parent), "EPISTEMICS_STORE": f"sqlite:///{folder}.db"}
+    runs = []
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        # A launcher of its own, or the child's peak memory would start from ours.
+        done = subprocess.run([sys.executable, "-Sc", LAUNCHER, *command], cwd=folder, env=env, capture_output=True)
+        seconds, (code, kilobytes) = time.perf_counter() - start, map(int, done.stdout.split()[-2:])
+        assert code == status, done.stderr.decode()
+        runs.append((seconds, kilobytes / 1024))
+    return min(runs)
+
+
+LAUNCHER = """import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", os.waitstatus_to_exitcode(status), usage.ru_maxrss)"""
+
+
+def main():
+    times = []
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as scratch:
+            build(folder := Path(scratch, "work"), size)
+            ours, memory = measure([COMMAND, "contextualize", "--json"], folder, status=3)
+            theirs, _ = measure([str(Path(COMMAND).with_name("deptry")), "."], folder, status=1)
+        times.append(ours)
+        print(f"{size:,} files: {ours:.2f} s, {memory:.0f} MB; deptry {theirs:.2f} s; ratio {ours / theirs:.2f}")
+    print(f"At {SIZES[1] // SIZES[0]} times the size: {times[1] / times[0]:.1f} times the time")
+
+
+if __name__ == "__main__":
+    main()
