@@ -58,7 +58,7 @@ class Feature(Fact):
 class Text(Fact):
     """Words that are not code. A label is shown in an interface."""
 
-    kind: Literal["string", "comment", "label", "prose"]
+    kind: Literal["string", "comment", "label", "prose", "message key"]
     value: str
 
 
@@ -119,6 +119,7 @@ class Requirement:
     lowest: Version = ()
     below: Version | None = None  # no allowed version is as high as this
     development: bool = False  # it is missing where the project is installed for use
+    optional: bool = False  # it is there only for those who ask for an extra
     lock: Citation | None = None  # where the versions come from, if not from the manifest
 
 

@@ -31,7 +31,8 @@ def _settings(source: Source, project: Project) -> Iterator[Result]:
         broken = [
             habit
             for habit in habits
-            if habit not in source.old and not any(it.choice.endswith(choice) for it in habits)
+            if habit not in source.old
+            and not any(it.choice == choice or (choice == "spaces" and choice in it.choice) for it in habits)
         ]
         if (
             topic == "line endings"
@@ -90,6 +91,20 @@ def _names(source: Source, project: Project) -> Iterator[Result]:
         )
 
 
+def _migrations(source: Source, project: Project) -> Iterator[Result]:
+    if re.search(r"(?:^|/)(?:migrations?|migrate)/[^/_]", source.path) and source.kind not in ("prose", None):
+        beside = [file for file in peers(project, source.path) if folder_of(file) == folder_of(source.path)]
+        yield from by_name(source, project, "the names of migrations", _numbering, beside)
+
+
+def _numbering(path: str) -> list[str]:
+    digits = re.match(r"V?(\d*)", name_of(path))
+    count = len(digits[1]) if digits else 0
+    return (
+        [] if path.endswith("__.py") else ["no number" if not count else "a date" if count > 7 else "a serial number"]
+    )
+
+
 def _case(path: str) -> list[str]:
     stem = name_of(path).partition(".")[0].strip("_")
     return [] if len(stem) > 60 or stem == "App" else [case for case, form in CASES.items() if re.fullmatch(form, stem)]
@@ -102,5 +117,5 @@ def _dialect(path: str) -> list[str]:
 CHECK = Check(
     name="code-convention",
     summary="code written otherwise than the settings say, or than similar files are",
-    run=each_file(_settings, _names, unusual("code-convention")),
+    run=each_file(_settings, _names, _migrations, unusual("code-convention")),
 )

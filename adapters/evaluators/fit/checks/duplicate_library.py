@@ -7,7 +7,7 @@ from itertools import islice
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
-from epistemics.adapters.evaluators.fit.context.gains import declares_for, gained
+from epistemics.adapters.evaluators.fit.context.gains import MANIFESTS, declares_for, gained
 from epistemics.adapters.evaluators.fit.context.majority import ENOUGH
 from epistemics.adapters.evaluators.fit.facts import Citation, Fact, Import, Use, within
 from epistemics.adapters.evaluators.fit.layout import role
@@ -16,7 +16,7 @@ from epistemics.adapters.evaluators.fit.tables import table
 
 # Built in, so that a project may well use them beside a library for the same job.
 UNDERNEATH = ("logging", "dataclasses", "argparse", "urllib.request", "log/slog", "zoneinfo", "fetch")
-ESTABLISHED = 2  # files that use a library; for one that is built in, it takes as many as any convention
+ESTABLISHED = 2  # files that use a library; one will do against a package that the change itself declares
 
 Library = Sequence[str]  # the names under which it is imported
 
@@ -31,7 +31,7 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
             # A file that imports both is a bridge between them.
             if not line or any(_importing(source.facts, rival) for rival in rivals if rival[0] not in UNDERNEATH):
                 continue
-            if _importing(source.old, library) or any(_users(source, project, library, library)):
+            if _importing(source.old, library) or any(_users(source, project, library)):
                 yield Fit("libraries", f"{library[0]} is what the project already uses for {job}.")
             elif usual := _usual(source, project, rivals):
                 name, examples = usual
@@ -64,14 +64,14 @@ def _declaring(source: Source, project: Project, library: Library) -> str | None
     return next((line for item, line in gained(source, project) if item == wanted), None) if wanted else None
 
 
-def _users(source: Source, project: Project, library: Library, among: Library) -> Iterator[Citation]:
-    """One search serves all the names `among`. Tests and tools may follow the code, but set it no example."""
+def _users(source: Source, project: Project, library: Library) -> Iterator[Citation]:
+    """Tests and tools may follow the code, but set it no example."""
     kind = declares_for(source.path) or languages.family(source.kind)
     stems = "|".join(re.escape(_stem(name)) for name in library)
     likely = re.compile(r"\bfetch\(" if stems == "fetch" else rf"""(?:import |from |import .*, |['"])(?:{stems})\b""")
     files = (
         file
-        for file in project.mentioning(source.path, *dict.fromkeys(map(_stem, among)))
+        for file in project.mentioning(source.path, *dict.fromkeys(map(_stem, library)))
         if role(file) in ("source", source.role) and languages.family(languages.kind(file)) == kind
     )
     for file in islice((file for file in files if likely.search(project.text(file) or "")), MOST_READ):
@@ -85,12 +85,21 @@ def _stem(name: str) -> str:
 
 def _usual(source: Source, project: Project, rivals: Sequence[Library]) -> tuple[str, list[Citation]] | None:
     """The one library that does the job now. Where there are several, another is no news."""
-    among = [name for rival in rivals for name in rival]
-    used = [(rival[0], list(islice(_users(source, project, rival, among), ENOUGH))) for rival in rivals]
-    used = [(name, files) for name, files in used if files]
-    used = [(name, files) for name, files in used if name not in UNDERNEATH or len(used) == 1]
-    if len(used) == 1 and len(used[0][1]) >= (ENOUGH if used[0][0] in UNDERNEATH else ESTABLISHED):
-        return used[0]
+    manifests = project.named("|".join(MANIFESTS.values()))
+    listed = " ".join(project.text(file) or "" for file in manifests).lower()
+    built_in = [rival for rival in rivals if rival[0] in UNDERNEATH]
+    # Only those that some manifest names are worth a search.
+    others = [rival for rival in rivals if rival not in built_in]
+    others = [
+        it
+        for it in others
+        if any(_stem(name).lower() in listed for name in it) or _declared(project, source.path, it[0])
+    ]
+    being_added = any(file in project.changed for file in manifests) and len(project.changed) > 1
+    for candidates, enough in (others, 1 if being_added else ESTABLISHED), (built_in, ENOUGH):
+        found = ((rival[0], list(islice(_users(source, project, rival), ENOUGH))) for rival in candidates)
+        if used := [(name, files) for name, files in found if files]:
+            return used[0] if len(used) == 1 and len(used[0][1]) >= enough else None
     return None
 
 

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result
+from epistemics.adapters.evaluators.fit.context.gains import declares_for
 from epistemics.adapters.evaluators.fit.context.origins import attribute, origins, regenerated
 from epistemics.adapters.evaluators.fit.facts import Citation
 from epistemics.adapters.evaluators.fit.layout import folders_above, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
-_LOCKS = re.compile(r".+[.-]lock(?:\.\w+)?|go\.sum")  # upgrading one by itself is the usual thing
+_LOCKS = re.compile(r".+[.-]lock(?:\.\w+)?|go\.sum")
 _VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]party|node_modules)/")
 _MIGRATION = re.compile(r"(?:^|/)(?:migrations?|migrate|alembic/versions)/(?:versions/)?(?=[^/]*\d)")
 _CHANGELOG = r"(?i)(?:changelog|changes|history|news|releases)(?:\.\w+)?"
@@ -21,17 +22,31 @@ _RELEASE = re.compile(r"#{1,3} .*?(?:(?i:unreleased|upcoming|next)|(\d+\.\d+[\w.
 
 def _run(sources: Sequence[Source], project: Project) -> Iterator[Result]:
     for source in (source for source in sources if source.before and source.before != source.text):
-        if not _LOCKS.fullmatch(name_of(source.path)):
-            found = [
-                finding
-                for judge in (_vendored, _generated, _migration, _released)
-                for finding in judge(source, project)
-            ]
-            yield (
-                found[0]
-                if found
-                else Fit("file origins", "no file that was edited is generated, vendored or released.")
-            )
+        judges = [_locked] if _LOCKS.fullmatch(name_of(source.path)) else [_vendored, _generated, _migration, _released]
+        found = [finding for judge in judges for finding in judge(source, project)]
+        yield found[0] if found else Fit("file origins", "no file that was edited is generated, vendored or released.")
+
+
+def _locked(source: Source, project: Project) -> Iterator[Finding]:
+    """A package manager that upgrades a lock by itself also writes new checksums."""
+    manifest = project.nearest(
+        source.path, "pyproject.toml" if re.search("uv|poetry|pdm", name_of(source.path)) else "package.json"
+    )
+    alone = not any(map(declares_for, project.changed))
+    if (
+        manifest
+        and alone
+        and source.added_lines
+        and not re.search(r"sha\d|hash|integrity|checksum|h1:", " ".join(source.added_lines))
+    ):
+        problem = f"changes with no new checksum, and {manifest} does not"
+        yield _finding(
+            source,
+            problem,
+            "The next install undoes the edit, or fails.",
+            [project.cite(manifest, "depend")],
+            "Have the package manager write it",
+        )
 
 
 def _generated(source: Source, project: Project) -> Iterator[Finding]:

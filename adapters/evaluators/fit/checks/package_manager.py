@@ -13,6 +13,8 @@ from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, 
 from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
 from epistemics.adapters.evaluators.fit.tables import table
 
+_NOTHING = "(?!)"
+
 
 @dataclass(frozen=True)
 class Manager:
@@ -20,8 +22,8 @@ class Manager:
     manifest: str
     locks: str
     commands: str
-    adds: str = "$^"
-    mark: str = "$^"
+    adds: str = _NOTHING
+    mark: str = _NOTHING
 
 
 # Other documents speak to the project's users, about projects of their own.
@@ -33,7 +35,7 @@ def _managers() -> list[Manager]:
 
 
 def _judge(source: Source, project: Project) -> Iterator[Result]:
-    if source.role == "example" and not (source.kind == "prose" and _FOR_CONTRIBUTORS.search(source.path)):
+    if source.role == "example" and source.kind != "prose":
         return
     commands = [fact for fact in source.new(Command) if not fact.guarded]
     for manager in _managers():
@@ -55,6 +57,16 @@ def _protocols(source: Source, project: Project) -> Iterator[Result]:
         found = re.search(r'": *"(workspace:|catalog:)', line)
         if found and list(chosen := _chosen(project, source.path, "package.json")) == ["npm"]:
             yield _finding(source, line, f"has a {found[1]} version", "npm", chosen["npm"])
+
+
+def _tables(source: Source, project: Project) -> Iterator[Result]:
+    """Settings for one manager, added to a manifest that another has locked."""
+    for manager in (manager for manager in _managers() if source.before and name_of(source.path) == manager.manifest):
+        line = next((line for line in source.added_lines if re.search(manager.mark, line)), None)
+        chosen = _chosen(project, source.path, manager.manifest) if line else {}
+        locked = {name: stated for name, stated in chosen.items() if "lock" in stated[-1].path}
+        if line and locked and manager.name not in locked and not re.search(f"(?m){manager.mark}", source.before):
+            yield _finding(source, line, f"gains settings for {manager.name}", *next(iter(locked.items())))
 
 
 def _runs(manager: Manager, command: Command, kind: str | None) -> bool:
@@ -91,7 +103,10 @@ def _is_stray(source: Source, project: Project, manager: Manager, stated: list[C
 def _is_foreign(source: Source, project: Project, manager: Manager, command: Command, chosen: Collection[str]) -> bool:
     if source.kind == "prose":
         offers_ours = any(fact.words[0] in chosen for fact in source.new(Command))
-        if offers_ours or command.moved or not _FOR_CONTRIBUTORS.search(source.path):
+        bare_install = command.words[1:] in (("install",), ("ci",), ("sync",)) and not re.search(
+            r"\b(?:init|create)\b", source.text
+        )
+        if offers_ours or command.moved or not (bare_install or _FOR_CONTRIBUTORS.search(source.path)):
             return False
     if (manager.name == "pip" and _pip_works(source, project, command)) or (manager.name, *chosen) == ("uv", "pip"):
         return False
@@ -129,5 +144,5 @@ def _finding(source: Source, line: str, misfit: str, usual: str, stated: list[Ci
 CHECK = Check(
     name="package-manager",
     summary="commands or lock files of another package manager",
-    run=each_file(_judge, _protocols),
+    run=each_file(_judge, _protocols, _tables),
 )

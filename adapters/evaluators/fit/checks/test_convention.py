@@ -22,6 +22,7 @@ SEARCHED = {
         "vitest.config.ts vitest.config.js vitest.config.mts": r"test: \{[^{}]*\binclude: (\[[^]\[(]*\])",
     },
 }
+FLAT = "no subfolder"
 _DEFINES_TESTS = re.compile(r"(?m)^\s*(?:(?:async )?def test_|(?:it|test|describe)\(['\"`])")
 
 
@@ -32,6 +33,10 @@ def _paths(source: Source, project: Project) -> Iterator[Result]:
     alike = [file for file in peers(project, source.path) if _is_end_to_end(file) == _is_end_to_end(source.path)]
     tests = [file for file in alike if TEST_NAME.search(file) or _defines_tests(project, file)]
     yield from by_name(source, project, "the place of tests", _place, tests)
+    if TEST_FOLDER.search(source.path) and not any(folder_of(file) == folder_of(source.path) for file in tests):
+        yield from (
+            by_name(source, project, "the layout of tests", _depth, tests) if _depth(source.path) == [FLAT] else ()
+        )
     # A suite in a folder of its own may have its own runner too.
     if (
         any(folder_of(file) == folder_of(source.path) for file in tests)
@@ -51,6 +56,11 @@ def _is_end_to_end(path: str) -> bool:
 
 def _place(path: str) -> list[str]:
     return [f"a place in {found[1]}/" if (found := TEST_FOLDER.search(path)) else "a place beside the code"]
+
+
+def _depth(path: str) -> list[str]:
+    found = TEST_FOLDER.search(path)
+    return [] if not found else ["a subfolder" if "/" in path[found.end() :] else FLAT]
 
 
 def _name(path: str) -> list[str]:

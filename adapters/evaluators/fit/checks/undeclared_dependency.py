@@ -2,12 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Edit, Finding, Fit, Result, Unchecked, each_file
-from epistemics.adapters.evaluators.fit.facts import Dependencies, Import
-from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.context.gains import WORD, declares_for
+from epistemics.adapters.evaluators.fit.facts import Citation, Command, Dependencies, Import, within
+from epistemics.adapters.evaluators.fit.languages.javascript.packages import dependencies
+from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
+
+# Programs that package scripts run, and the packages that they come in.
+TOOLS = {name: name for name in "eslint prettier jest vitest mocha tsx rimraf nodemon cross-env vite webpack".split()}
+TOOLS |= {"tsc": "typescript"}
 
 
 def _judge(source: Source, project: Project) -> Iterator[Result]:
@@ -23,8 +31,54 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
     for fact in imports:
         package, requirement = declared.package(fact.module), declared.requirement(fact.module)
         missing = requirement is None or (requirement.development and source.role == "source")
+        missing = missing or (requirement is not None and requirement.optional and _is_core(source, fact))
         if package and missing and not _imported_already(source, project, declared, fact):
             yield _finding(source, declared, fact, requirement.name if requirement else package)
+
+
+def _is_core(source: Source, fact: Import) -> bool:
+    """A new module may be the very feature that an extra is for. An old one, or the package's root, is not."""
+    always_loaded = source.before or re.fullmatch(r"(?:src/)?\w+/__init__\.py", source.path)
+    return bool(always_loaded) and source.role == "source" and f"\n{fact.line}" in f"\n{source.text}"
+
+
+def _dropped(source: Source, project: Project) -> Iterator[Result]:
+    """A package that leaves the manifest while code still imports it."""
+    kind = declares_for(source.path)
+    language = languages.language(kind)
+    declared = language.dependencies(project, source.path) if language and source.before else None
+    gone = set(WORD.findall(source.before)) - set(WORD.findall(source.text))
+    for name in sorted(word for word in gone if word[0].isalpha() or word[0] == "@")[:MOST_READ] if declared else ():
+        module = name.lower().replace("-", "_") if kind == "Python" else name
+        if not declared or declared.requirement(module) or not declared.package(module):
+            continue
+        files = (
+            file for file in project.mentioning(source.path, module) if file.startswith(project.package_of(source.path))
+        )
+        imports = ((file, fact) for file in islice(files, MOST_READ) for fact in project.facts(file, Import))
+        if cited := [Citation(file, it.line) for file, it in imports if within(it.module, module) and not it.guarded]:
+            yield Finding(
+                identity=f"{source.path}:{name}",
+                aspect="dependencies",
+                dimension="dependency",
+                description=f"{source.path} drops {name}, which {cited[0].path} still imports.",
+                severity="significant",
+                impact="On a fresh install the import fails.",
+                in_result=[source.cite(declared.stated.quote if declared.stated.path == source.path else "")],
+                in_context=cited,
+                directions=[(f"Keep {name} in {source.path}", "The code that imports it goes on working.")],
+            )
+
+
+def _tools(source: Source, project: Project) -> Iterator[Result]:
+    for command in source.new(Command) if source.kind == "package.json" and source.before else ():
+        package = TOOLS.get(command.words[0])
+        declared = (
+            dependencies(project, source.path) if package and f"{command.words[0]} " not in source.before else None
+        )
+        if package and declared and not declared.requirement(package):
+            finding = _finding(source, declared, Import(package, line=command.line), package)
+            yield replace(finding, description=f"{source.path} runs {package}, but does not declare it.", edit=None)
 
 
 def _imported_already(source: Source, project: Project, declared: Dependencies, fact: Import) -> bool:
@@ -40,7 +94,9 @@ def _imported_already(source: Source, project: Project, declared: Dependencies, 
 
 def _finding(source: Source, declared: Dependencies, fact: Import, package: str) -> Finding:
     manifest, requirement = declared.stated.path, declared.requirement(fact.module)
-    lack = "is declared only for development" if requirement else f"{manifest} does not declare it"
+    lack = f"{manifest} does not declare it"
+    if requirement:
+        lack = "is declared only for development" if requirement.development else "is declared only as an extra"
     value, shipped = declared.version_for(package), source.role == "source"
     edit = Edit("declare" if shipped else "declare-for-development", manifest, package, value or "")
     return Finding(
@@ -63,5 +119,5 @@ def _finding(source: Source, declared: Dependencies, fact: Import, package: str)
 CHECK = Check(
     name="undeclared-dependency",
     summary="a new import of a package that is not declared, or only for development",
-    run=each_file(_judge),
+    run=each_file(_judge, _dropped, _tools),
 )

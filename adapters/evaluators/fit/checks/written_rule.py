@@ -56,7 +56,7 @@ def _uses(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
         return
     terms, rest = _terms(rule.subject)
     # Any other words that follow narrow the rule to something that a name alone does not show.
-    if not rest or re.match(r"(?i)(?:for|in|to|without) ", rest):
+    if not rest or re.match(r"(?i)(?:for|in|to|without|with subprocess)\b", rest):
         for name, is_code in terms:
             if line := _find(source, name, is_code=is_code):
                 yield f"uses {name}", line, rest
@@ -124,7 +124,12 @@ def _omissions(source: Source, project: Project, rule: Rule) -> Iterator[Breach]
             yield f"lacks {opening[1]}", "", ""
 
 
-_BREACHES = {"no-edit": _edits, "no-use": _uses, "required": _omissions}
+def _length(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
+    if languages.family(source.kind) and source.before.count("\n") <= int(rule.subject) < source.text.count("\n"):
+        yield f"has more than {rule.subject} lines", "", ""
+
+
+_BREACHES = {"longest": _length, "no-edit": _edits, "no-use": _uses, "required": _omissions}
 
 CHECK = Check(
     name="written-rule",

@@ -14,7 +14,8 @@ from epistemics.adapters.evaluators.fit.tables import table
 
 ENOUGH = 2  # files of code that show an engine, in one package and role
 _SETTINGS = re.compile(
-    r"package\.json|go\.mod|pyproject\.toml|.*requirements.*|base\.txt|Pipfile|.*compose.*\.ya?ml|\.env.*|.*\.prisma"
+    r"package\.json|go\.mod|pyproject\.toml|.*requirements.*|base\.txt|Pipfile|(?:.*compose|ci|test).*\.ya?ml"
+    r"|\.env.*|.*\.prisma"
     r"|alembic\.ini|sqlc\.\w+|(?:database|config|settings)\.(?:ya?ml|toml|json)|knexfile\.\w+|drizzle\.config\.\w+"
 )
 

@@ -20,6 +20,11 @@ _PRETTIER = (
     ".prettierrc.json5",
     ".prettierrc.toml",
 )
+_ESLINT = (".eslintrc.json", ".eslintrc", ".eslintrc.js", ".eslintrc.cjs", "eslint.config.js", "eslint.config.mjs")
+_ESLINT_RULES = (
+    ("quotes", "quotes", {"single": "single quotes", "double": "double quotes"}),
+    ("semi", "semicolons", {"always": "semicolons", "never": "no semicolons"}),
+)
 
 
 class Prescribed(NamedTuple):
@@ -35,7 +40,7 @@ def prescribed(project: Project, path: str) -> dict[str, Prescribed]:
 def _prescribed(project: Project, path: str) -> dict[str, Prescribed]:
     found = dict(_editor(project, path))
     with suppress(Unreadable):
-        if formatter := {"JavaScript": _prettier, "Python": _python}.get(languages.kind(path) or ""):
+        for formatter in {"JavaScript": (_eslint, _prettier), "Python": (_python,)}.get(languages.kind(path) or "", ()):
             found |= formatter(project, path)
     return found
 
@@ -82,6 +87,15 @@ def _prettier(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
     if said.get("useTabs") == "true" or "tabWidth" in said:
         step = "tabs" if said.get("useTabs") == "true" else f"{said['tabWidth']} spaces"
         yield "indentation", Prescribed(step, project.cite(file, "useTabs.*true", "tabWidth"))
+
+
+def _eslint(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
+    """Its settings may be a program, which is never run, so only a rule that is spelt out counts."""
+    file = project.nearest(path, *_ESLINT)
+    for rule, topic, choices in _ESLINT_RULES if file else ():
+        found = re.findall(rf"""\b{rule}["']?: *\[\s*\S+,\s*["'](\w+)""", project.text(str(file)) or "")
+        if len(found) == 1 and found[0] in choices:
+            yield topic, Prescribed(choices[found[0]], project.cite(str(file), rf"\b{rule}\b"))
 
 
 def _python(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:

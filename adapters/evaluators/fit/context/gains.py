@@ -10,7 +10,7 @@ from epistemics.adapters.evaluators.fit.layout import name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
 MANIFESTS = {"JavaScript": r"package\.json", "Go": r"go\.mod", "Python": r"pyproject\.toml|Pipfile|.*requirements.*"}
-_WORD = re.compile(r"[\w@][\w@./-]*")
+WORD = re.compile(r"[\w@][\w@./-]*")
 
 
 def declares_for(path: str) -> str | None:
@@ -21,7 +21,7 @@ def gained(source: Source, project: Project) -> Iterator[tuple[Requirement, str]
     """Each with its line. A manifest that is new as a whole gains nothing."""
     language = languages.language(declares_for(source.path)) if source.before else None
     if language and (declared := language.dependencies(project, source.path)):
-        known = set(_WORD.findall(source.before))
+        known = set(WORD.findall(source.before))
         for line in source.added_lines:
-            found = (declared.requirement(word) for word in _WORD.findall(line) if word not in known)
+            found = (declared.requirement(word) for word in WORD.findall(line) if word not in known)
             yield from ((requirement, line) for requirement in found if requirement and "// indirect" not in line)

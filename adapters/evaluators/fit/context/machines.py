@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from epistemics.adapters.evaluators.fit.documents import dig, strings
-from epistemics.adapters.evaluators.fit.facts import Citation, Unreadable
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Unreadable
 from epistemics.adapters.evaluators.fit.languages import KINDS
 from epistemics.adapters.evaluators.fit.languages.outlines import runners, stages
 from epistemics.adapters.evaluators.fit.layout import name_of
@@ -30,8 +30,8 @@ CLAIMS = {
     r"\.?goreleaser\.ya?ml": r"(?:goos:.*|^\s*-\s*)\b(windows)\b",
     r"Makefile": r"GOOS=(windows)",
     r"package\.json": r'"os"\s*:.*"(win32)"',
-    r"README\.\w+": r"(?i)^(?!.*\b(?:not|no|wsl|except)\b)"
-    r".*\b(?:runs?|works?|supports?|supported) (?:on )?[\w ,]{0,30}\b(windows)\b",
+    r"(?:README|CONTRIBUTING|AGENTS|CLAUDE)\.\w+": r"(?i)^(?!.*\b(?:not|no|wsl|except|if)\b)"
+    r".*\b(?:runs?|works?|supports?|supported|develops?) (?:on )?[\w ,]{0,30}\b(windows|macos)\b",
 }
 
 
@@ -73,7 +73,8 @@ def everywhere(project: Project) -> list[Machine]:
         for file in (file for file in project.named(names) if "/" not in file):
             for line in (project.text(file) or "").splitlines():
                 if said := re.search(claim, line[:500]):
-                    found.append(Machine("macOS" if said[1] == "MacOS" else "Windows", Citation(file, line.strip())))
+                    named = [name for name in ("Windows", "macOS") if re.search(f"(?i){name[:3]}", said[0])]
+                    found += [Machine(name, Citation(file, line.strip()[:QUOTED])) for name in named]
     return found
 
 

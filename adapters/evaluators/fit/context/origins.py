@@ -10,12 +10,12 @@ from itertools import pairwise
 from epistemics.adapters.evaluators.fit.documents import dig, leaves
 from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Command, Unreadable
 from epistemics.adapters.evaluators.fit.languages.outlines import rules
-from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, matches, name_of
-from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, matches, name_of, role
+from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
 
 _HEADER = re.compile(
     r"(?i)^\s*(?:#|//|/?\*|<!--|--|;|\"\"\"|\.\.|\"(?:_|//)\w*\").*"
-    r"(?:\bdo not (?:edit|modify|make direct changes)|don't edit|@generated|\bauto-?generated\b"
+    r"(?:\bdo not (?:edit|modify|change|make direct)|don't edit|@generated|\bauto-?generated\b"
     r"|automatically generated|(?:code|file (?:is|was)|file has been) generated|(?<=\W{2})generated (?:by|from|with))"
 )
 _FOLDER_NOTE = r"(?i)(?:files|everything|code|this (?:folder|directory)).{0,30}\b(?:is|are) (?:auto-?)?generated"
@@ -40,6 +40,9 @@ def origins(project: Project, path: str, text: str) -> Iterator[Origin]:
     head = text.split("\n", 12)[:12]
     if (line := next(filter(_HEADER.search, (line[:QUOTED] for line in head)), None)) and not _STARTERS.search(line):
         yield Origin(Citation(path, line.strip()), " ".join(head))
+    if re.search(r"(?:^|/)_*generated_*/|[._]generated\.|_pb2\.py$", path):
+        yield Origin(Citation(path, next(filter(None, map(str.strip, head)), "(empty)")[:QUOTED]), "")
+    yield from _scripts(project, path)
     if stated := attribute(project, path, "linguist-generated"):
         yield Origin(stated, "")
     for folder in folders_above(path):
@@ -52,6 +55,24 @@ def origins(project: Project, path: str, text: str) -> Iterator[Origin]:
             yield Origin(note, note.quote)
         for output, origin in project.once(_outputs, folder):
             yield from [origin] if matches(path, f"/{posixpath.normpath(folder + output.replace('%', '*'))}") else []
+
+
+def _scripts(project: Project, path: str) -> Iterator[Origin]:
+    """A tool of the project's own that writes the file, on the line that names it or through a variable."""
+    name = re.escape(name_of(path))
+    for file in (file for file in project.once(_generators) if file != path):
+        text = project.text(file) or ""
+        for line in re.findall(rf"""(?m)^.*["'/ ]{name}\b.*""", text) if name_of(path) in text else ():
+            variable = re.match(r"\s*(?:const )?(\w+) *=", line)
+            target = rf"(?:{name}|\b{variable[1]}\b)" if variable else name
+            writes = rf"""{target}["')]*(?:\.write_|, *["']w)|(?:[wW]riteFile\w*\([^,]*|> *\S*){target}"""
+            if re.search(writes, text) and len(project.named(name)) <= 1:
+                yield Origin(Citation(file, line.strip()[:QUOTED]), f"{file} {text[:2000]}")
+
+
+def _generators(project: Project) -> list[str]:
+    files = project.named(r"(?i)(?:gen|build|make|compile|sync|update|export).*\.(?:py|[cm]?[jt]s|sh|go)")
+    return [file for file in files if role(file) == "tooling" or "gen" in name_of(file)][:MOST_READ]
 
 
 def regenerated(project: Project, path: str, found: list[Origin]) -> bool:
@@ -109,6 +130,8 @@ def _outputs(project: Project, folder: str) -> list[tuple[str, Origin]]:
 
 
 def _written(words: Sequence[str]) -> list[str]:
+    if words[0] in ("sass", "lessc") and words[-1].endswith(".css"):
+        return [words[-1].rpartition(":")[2]]
     flat = [part for word in words for part in (word.split("=", 1) if word.startswith("-") else [word])]
     return [
         target

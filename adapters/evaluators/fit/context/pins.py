@@ -16,6 +16,7 @@ PINS = {
     r"runtime\.txt|\.tool-versions|\.?mise\.toml|environment\.ya?ml": r"\b{}(?:js)?[-\s=\"']+(\d[\d.]*)",
     r"(?:serverless|template|app)\.ya?ml|.+\.tf": r"(?i)runtime\s*[:=]\s*[\"']?{}(?:js)?(\d[\d.]*)",
     r"\.gitlab-ci\.yml|(?:docker-)?compose\.ya?ml": r"image:\s*[\"']?(?:\S+/)?{}:(\d[\d.]*)",
+    r"pyproject\.toml|\.?ruff\.toml": r"""^target-version\W+py(3\d+)""",
     r"tox\.ini": r"^\s*env_?list\s*=.*?\bpy\{?(3\.?\d+)",
 }
 
@@ -48,7 +49,7 @@ def _pins(project: Project, name: str) -> list[tuple[str, Runtime]]:
 def _stated(project: Project, tool: str) -> Iterator[tuple[str, Citation]]:
     for names, pattern in PINS.items():
         for file in project.named(names.replace("{}", tool)):
-            if name_of(file) != {"python": ".nvmrc", "node": "tox.ini"}[tool]:
+            if not re.search({"python": r"\.nvmrc", "node": r"tox|pyproject|ruff"}[tool], name_of(file)):
                 for found in re.finditer(pattern.replace("{}", tool), project.text(file) or "", re.MULTILINE):
                     yield found[1], project.cite(file, re.escape(found[0].strip()))
     for file in dockerfiles(project):

@@ -28,12 +28,10 @@ def tongue(text: str, least: int = 2) -> str | None:
     return best if count >= least else None
 
 
-def spellings(text: str) -> dict[str, str]:
-    """British or American, each with a word that shows it."""
-    found = {
-        name: re.search(pattern, text, re.IGNORECASE) for name, pattern in table("tongues.toml")["spellings"].items()
-    }
-    return {name: word[0] for name, word in found.items() if word}
+def variants(topic: str, text: str) -> list[str]:
+    """The ways of a topic in `tables/tongues.toml` that a text takes."""
+    ways = table("tongues.toml")["variants"][topic]
+    return [name for name, pattern in ways.items() if re.search(pattern, text.lower() if topic == "English" else text)]
 
 
 @cache

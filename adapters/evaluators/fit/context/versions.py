@@ -5,8 +5,14 @@ from dataclasses import replace
 
 from epistemics.adapters.evaluators.fit.documents import dig
 from epistemics.adapters.evaluators.fit.facts import Requirement, Unreadable, Version, version
+from epistemics.adapters.evaluators.fit.layout import name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
+# Yarn's lock has a format of its own, and pnpm's is YAML too large to parse in good time.
+_ENTRIES = {
+    "yarn.lock": r'(?m)^"?(@?[^@\s]+)@.*\n  version:? "?(\d[\d.]*)',
+    "pnpm-lock.yaml": r"(?m)^  '?/?(@?[^@\s]+)@(\d[\d.]*)",
+}
 _CLAUSE = re.compile(r"(\^|~=|~|[<>!]=?|=+)?\s*v?(\d{1,9}(?:\.\d{1,9})*)[\w.*+-]*")
 
 
@@ -43,17 +49,21 @@ def locked(project: Project, requirement: Requirement, *names: str) -> Requireme
     if file is None or len(found) != 1 or not requirement.lowest <= version(found[0]) < (requirement.below or (10**9,)):
         return requirement
     lowest, below = bounds(f"=={found[0]}")
-    return replace(requirement, lowest=lowest, below=below, lock=project.cite(file, rf'"=*{re.escape(found[0])}"'))
+    return replace(requirement, lowest=lowest, below=below, lock=project.cite(file, rf'["=@]{re.escape(found[0])}\b'))
 
 
 def _locked(project: Project, file: str) -> dict[str, list[str]]:
+    versions: dict[str, list[str]] = {}
+    if pattern := _ENTRIES.get(name_of(file)):
+        for name, number in dict.fromkeys(re.findall(pattern, project.text(file) or "")):
+            versions.setdefault(name, []).append(number)
+        return versions
     try:
         data = project.data(file)
     except Unreadable:
         return {}
     entries = [(dig(item, "name", default=""), item) for item in dig(data, "package", default=[])]
     entries += [*dig(data, "packages", default={}).items(), *dig(data, "default", default={}).items()]
-    versions: dict[str, list[str]] = {}
     for name, entry in entries:
         versions.setdefault(name.removeprefix("node_modules/").lower(), []).append(dig(entry, "version", default=""))
     return versions

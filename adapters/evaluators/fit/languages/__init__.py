@@ -29,6 +29,7 @@ KINDS = {
         r"|\.env\..+",
         "",
     ),
+    "proxy settings": (r".*nginx.*\.conf|default\.conf|caddyfile", "recipes:proxy"),
     "YAML": (r".+\.ya?ml", "recipes:yaml"),
 }
 _FAMILIES = {"Python": "Python", "JavaScript": "JavaScript", "component": "JavaScript", "Go": "Go"}

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from epistemics.adapters.evaluators.fit.facts import Habit, Use, within
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, text
+from epistemics.adapters.evaluators.fit.layout import role
 from epistemics.adapters.evaluators.fit.tables import table
 
 _LOGGING = re.compile(r"(?i)(?:^|[._/])(?:s?log|logger|logging|logrus)\.(?:debug|info|warn|error|exception|print)")
@@ -15,15 +16,23 @@ _LICENCE = re.compile(r"(?i)copyright|SPDX-License|licensed under")
 _DOMINANT = 0.8
 
 
-def shared(tree: Tree, uses: Sequence[Use], language: str, *, is_program: bool) -> Iterator[Habit]:
-    """A program's job may well be to print, so its output is no habit."""
+def shared(path: str, tree: Tree, uses: Sequence[Use], language: str, *, is_program: bool) -> Iterator[Habit]:
+    """It is a program's job to print, and a settings module's to read the environment, so those are no habits."""
     signs = table("habits.toml")["signs"][language]
     starts = tuple(signs)
+    is_program = is_program or role(path) == "tooling"
+    is_settings = is_program or role(path) != "source" or bool(re.search(r"config|settings|env|[aw]sgi", path))
     for use in uses:
+        if (
+            not is_settings
+            and re.search(r"[./](?:config|settings|env)(?:\.js)?\.\w", use.name)
+            and "process" not in use.name
+        ):
+            yield Habit("settings", "a settings module", line=use.line)
         if _LOGGING.search(use.name):
             yield Habit("progress reports", "a logger", line=use.line)
         for topic, choice in (signs[sign] for sign in starts if use.name.startswith(starts) and within(use.name, sign)):
-            if not (is_program and topic == "progress reports"):
+            if not (is_program and topic == "progress reports") and not (is_settings and topic == "settings"):
                 yield Habit(topic, choice, line=use.line)
     head = [line.strip() for line in tree.source[:600].split("\n")[:8] if line.strip()]
     if head:

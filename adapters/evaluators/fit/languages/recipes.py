@@ -28,6 +28,12 @@ def makefile(path: str, text: str) -> Iterator[Fact]:
         yield from commands(re.sub(r"(?m)^\s+[@+-]*", "", rule.recipe), guarded="ifeq" in text and "uname" in text)
 
 
+def proxy(path: str, text: str) -> Iterator[Fact]:
+    for line, target in re.findall(r"(?m)^([^#\n]*?\b(?:\w+_pass|reverse_proxy|server) +([^\s;{]+).*)", text):
+        if f"upstream {target.rpartition('/')[2]}" not in text:
+            yield Text("string", target, line=line.strip()[:QUOTED])
+
+
 def package_scripts(path: str, text: str) -> Iterator[Fact]:
     for script in strings(dig(parse(path, text), "scripts", default={})):
         yield from _at(commands(script), text)

@@ -7,6 +7,12 @@ CHECK = Check(
     name="config",
     summary="a setting, host, port or task that the project's configuration does not have",
     run=each_file(
-        settings.missing, settings.hard_coded, settings.unknown_keys, addresses.judge, tasks.judge, tasks.copies
+        settings.missing,
+        settings.hard_coded,
+        settings.unknown_keys,
+        settings.unreachable,
+        addresses.judge,
+        tasks.judge,
+        tasks.copies,
     ),
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Finding, Result
+from epistemics.adapters.evaluators.fit.checks.config.settings import EXAMPLES
 from epistemics.adapters.evaluators.fit.context.machines import dockerfiles
 from epistemics.adapters.evaluators.fit.context.services import Service, services
 from epistemics.adapters.evaluators.fit.documents import strings
@@ -13,6 +14,7 @@ from epistemics.adapters.evaluators.fit.facts import Address, Citation
 from epistemics.adapters.evaluators.fit.project import Project
 
 LOCAL = ("localhost", "127.0.0.1", "0.0.0.0")
+_OWN_PORT = r"^(?:EXPOSE |(?:APP_|API_|HTTP_)?PORT=)\d"
 Misfit = tuple[str, list[Citation]]  # what is wrong, and where the project says otherwise
 
 
@@ -98,13 +100,11 @@ def _on_host(source: Source, project: Project, address: Address) -> Misfit | Non
     ):
         service = (moved or sorted(publishing, key=lambda service: not service.built))[0]
         return f"{service.name} is published on {next(iter(service.published))}", [_ports(project, service)]
-    exposed = [
-        stated
-        for file in dockerfiles(project)
-        if (stated := project.cite(file, r"^EXPOSE \d")).quote.startswith("EXPOSE")
-    ]
-    if exposed and source.kind in ("shell", "Dockerfile", "YAML", "Makefile") and not _mentioned(source, project, port):
-        return f"{exposed[0].path} exposes another port", exposed
+    files = [*dockerfiles(project), *filter(None, [project.nearest(source.path, *EXAMPLES)])]
+    stated = [line for file in files if re.match(_OWN_PORT, (line := project.cite(file, _OWN_PORT)).quote)]
+    operates = source.kind in ("shell", "Dockerfile", "YAML", "Makefile") or source.role == "tooling"
+    if stated and operates and source.kind != "prose" and not _mentioned(source, project, port):
+        return f"{stated[0].path} names another port", stated
     return None
 
 

@@ -107,16 +107,36 @@ def unknown_keys(source: Source, project: Project) -> Iterator[Result]:
     )
     if file.startswith("config/default.") or name_of(file) in source.text or any(readers):
         for key in (key for key in source.new(Key) if dig(project.data(file), *key.path, default=object()) is None):
-            name = ".".join(key.path)
-            yield Finding(
-                identity=f"{file}:{name}",
-                aspect="settings",
-                dimension="environment",
-                description=f"{source.path} reads {name}, which {file} does not have.",
-                severity="significant",
-                impact="The look-up fails.",
-                condition=f"Whether these settings come from {file}.",
-                in_result=[source.cite(key.line)],
-                in_context=[project.cite(file, key.path[0], r"\w")],
-                directions=[(f"Add {name} to {file}", "The code stays, and the setting is there.")],
-            )
+            stated, condition = project.cite(file, key.path[0], r"\w"), f"Whether these settings come from {file}."
+            yield _undefined(source, key.line, ".".join(key.path), stated, "does not have", condition)
+
+
+def unreachable(source: Source, project: Project) -> Iterator[Result]:
+    """A name that the settings module lacks, and a variable that Vite keeps from the browser."""
+    for name, line in source.new_names if source.kind == "Python" else ():
+        if found := re.match(r"((?:\w+\.)*(?:settings|config|constants))\.([A-Z_]{3,})\b", name):
+            module = f"/{found[1].replace('.', '/')}.py"
+            for file in [file for file in project.named(name_of(module)) if f"/{file}".endswith(module)][:1]:
+                if not re.search(rf"\b{found[2]}\b|import \*|__getattr__|globals\(", project.text(file) or ""):
+                    yield _undefined(source, line, found[2], project.cite(file, "="), "does not define")
+    for fact in (fact for fact in source.new(Setting) if f"import.meta.env.{fact.name}" in fact.line):
+        manifest = project.nearest(source.path, "package.json")
+        stated = project.cite(manifest, '"vite"') if manifest else None
+        hidden = not re.match("VITE_|PUBLIC_", fact.name) and not _AMBIENT.fullmatch(fact.name)
+        if hidden and stated and '"vite"' in stated.quote and not any(project.mentioning(source.path, "envPrefix")):
+            yield _undefined(source, fact.line, fact.name, stated, "has Vite hide, for want of VITE_ before it")
+
+
+def _undefined(source: Source, line: str, name: str, stated: Citation, why: str, condition: str = "") -> Finding:
+    return Finding(
+        identity=f"{stated.path}:{name}",
+        aspect="settings",
+        dimension="environment",
+        description=f"{source.path} reads {name}, which {stated.path} {why}.",
+        severity="significant",
+        impact="The code finds no such setting.",
+        condition=condition,
+        in_result=[source.cite(line)],
+        in_context=[stated],
+        directions=[(f"Make {name} available", "The code stays, and the setting is there.")],
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Finding, Result
+from epistemics.adapters.evaluators.fit.context.services import services
 from epistemics.adapters.evaluators.fit.documents import dig
 from epistemics.adapters.evaluators.fit.facts import Command
 from epistemics.adapters.evaluators.fit.languages.outlines import rules
@@ -32,6 +33,11 @@ def judge(source: Source, project: Project) -> Iterator[Result]:
             known = [target for file in files for rule in rules(project.text(file) or "") for target in rule.targets]
             open_ended = any(re.search(r"(?m)^-?include |^%:", project.text(file) or "") for file in files)
             known += [found[1]] if open_ended else []
+        elif found := re.match(
+            r"docker[ -]compose (?:exec|run|logs|restart|up|build)(?: -[dTit]+| --rm)* (\w[\w-]*)", words
+        ):
+            known = [service.name for service in project.once(services)]
+            files = [service.stated.path for service in project.once(services)]
         else:
             continue
         if known and found[1] not in known:

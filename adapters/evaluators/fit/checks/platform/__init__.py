@@ -13,6 +13,7 @@ CHECK = Check(
         code.without_node,
         commands.programs,
         commands.unix_shell,
+        commands.architecture,
         commands.script,
     ),
 )

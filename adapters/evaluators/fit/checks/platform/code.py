@@ -8,7 +8,7 @@ from dataclasses import replace
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Finding
-from epistemics.adapters.evaluators.fit.checks.platform.finding import FOR_ONE_SYSTEM, failing
+from epistemics.adapters.evaluators.fit.checks.platform.finding import failing, knows_its_system
 from epistemics.adapters.evaluators.fit.context.machines import Machine, everywhere
 from epistemics.adapters.evaluators.fit.facts import Import, Text, within
 from epistemics.adapters.evaluators.fit.languages.javascript.manifests import has
@@ -17,12 +17,9 @@ from epistemics.adapters.evaluators.fit.layout import folder_of
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
 
-_AWARE = re.compile(
-    r"(?:sys|process|os)\.platform|os\.name|platform\.system|runtime\.GOOS|go:build"
-    r"|skipif|importorskip|hasattr\((?:os|signal)"
-)
 _HOME = re.compile(r"(?:/Users/|/home/(?!app|node|runner|user|www|nonroot)|[A-Z]:\\+Users\\+)[\w.-]+(?=[/\\])")
 _UNIX_PATH = re.compile(r"/(?:tmp|var/tmp|proc)(?:/|$)|/dev/null$|/bin/\w*sh$")
+_WINDOWS_PATH = re.compile(r"[A-Z]:\\+\w|(?:[\w.]{2,}\\\\)+\w{2,}\.[a-z]{2,4}$")
 _EXTENSION = re.compile(r"(?:/index)?\.[cm]?[jt]sx?$")
 _SERVER_SIDE = (
     "next",
@@ -37,7 +34,7 @@ _SERVER_SIDE = (
 
 
 def names(source: Source, project: Project) -> Iterator[Finding]:
-    if _knows_its_system(source):
+    if knows_its_system(source):
         return
     for group, lacking in ("unix-only", ["Windows"]), ("linux-only", ["macOS"]), ("windows-only", None):
         parts = tuple(table("platforms.toml")[group].get(source.kind, "").split())
@@ -50,14 +47,14 @@ def names(source: Source, project: Project) -> Iterator[Finding]:
 def paths(source: Source, project: Project) -> Iterator[Finding]:
     if source.role not in ("source", "tooling") or source.kind == "prose":
         return
-    portable = source.role == "source" and languages.family(source.kind) and not _knows_its_system(source)
+    portable = source.role == "source" and languages.family(source.kind) and not knows_its_system(source)
     for text in (text for text in source.new(Text) if text.kind == "string"):
         if home := _HOME.match(text.value):
             others = (machine for machine in project.once(everywhere) if home[0] not in machine.setup)
             yield from failing(source, f"the folder {home[0]}", text.line, others)
         elif portable and _UNIX_PATH.match(text.value):
             yield from failing(source, text.value[:80], text.line, _on(project, "Windows"))
-        elif portable and re.match(r"[A-Z]:\\+\w", text.value) and not _on(project, "Windows"):
+        elif portable and _WINDOWS_PATH.match(text.value) and not _on(project, "Windows"):
             yield from failing(source, text.value[:80], text.line, _on_unix(project))
 
 
@@ -95,10 +92,6 @@ def without_node(source: Source, project: Project) -> Iterator[Finding]:
 def _is_nodes(fact: Import) -> bool:
     module = fact.module.removeprefix("node:").partition("/")[0]
     return not fact.guarded and module in BUILT_IN and module not in ("buffer", "events", "util", "url", "process")
-
-
-def _knows_its_system(source: Source) -> bool:
-    return source.role == "example" or bool(FOR_ONE_SYSTEM.search(source.path) or _AWARE.search(source.text))
 
 
 def _on(project: Project, *systems: str) -> list[Machine]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Finding
-from epistemics.adapters.evaluators.fit.checks.platform.finding import FOR_ONE_SYSTEM, failing
+from epistemics.adapters.evaluators.fit.checks.platform.finding import FOR_ONE_SYSTEM, failing, knows_its_system
 from epistemics.adapters.evaluators.fit.context.machines import Machine, everywhere, machine, running
 from epistemics.adapters.evaluators.fit.facts import Bashism, Command
 from epistemics.adapters.evaluators.fit.layout import name_of
@@ -15,6 +16,8 @@ from epistemics.adapters.evaluators.fit.tables import table
 # What each file's own shell on Windows lacks: cmd for package scripts, PowerShell for CI.
 NOT_ON_WINDOWS = {
     "package.json": r"(?:rm -\w+|cp|mv|mkdir -p|export|chmod|touch|cat|sed|grep|env \w+=\S*|\./\S+\.sh)(?: |$)",
+    "JavaScript": r"(?:rm|cp|mv|chmod|cat|sed|grep|ls|which|touch)(?: |$)",
+    "Python": r"(?:rm|cp|mv|chmod|cat|sed|grep|ls|which|touch)(?: |$)",
     "YAML": r"rm -rf|env \w+=|source |chmod ",
 }
 # The ways of bash that a system's plain sh has too: BusyBox has a few, and dash none.
@@ -47,6 +50,13 @@ def unix_shell(source: Source, project: Project) -> Iterator[Finding]:
             yield from failing(source, "a Unix shell", command.line, windows)
 
 
+def architecture(source: Source, project: Project) -> Iterator[Finding]:
+    for command in _commands(source) if source.kind == "Dockerfile" and "TARGETARCH" not in source.text else ():
+        if found := re.search(r"\S*(?:amd64|x86[-_]64)\S*", " ".join(command.words)):
+            stated = (project.cite(file, "linux/arm") for file in project.mentioning(source.path, "linux/arm"))
+            yield from failing(source, name_of(found[0]), command.line, (Machine("ARM", item) for item in stated))
+
+
 def script(source: Source, project: Project) -> Iterator[Finding]:
     if source.kind != "shell":
         return
@@ -61,7 +71,11 @@ def script(source: Source, project: Project) -> Iterator[Finding]:
 
 
 def _commands(source: Source) -> list[Command]:
-    return [fact for fact in source.new(Command) if not fact.guarded and source.kind != "prose"]
+    if source.kind == "prose" or (
+        languages.family(source.kind) and (source.role == "test" or knows_its_system(source))
+    ):
+        return []
+    return [fact for fact in source.new(Command) if not fact.guarded]
 
 
 def _machines(source: Source, project: Project, command: Command) -> list[Machine]:
@@ -75,7 +89,7 @@ def _elsewhere(source: Source, project: Project, command: Command, systems: str)
     sets_up = (
         command.words[0] == "brew" or not re.search("macOS|Windows", systems) or FOR_ONE_SYSTEM.search(source.path)
     )
-    if source.kind not in ("shell", "Makefile", "package.json") or sets_up:
+    if source.kind in ("Dockerfile", "YAML") or sets_up:
         return []
     return [item for item in project.once(everywhere) if item.system in ("macOS", "Debian")]
 

@@ -1,4 +1,4 @@
-"""The one finding of this check."""
+"""The one finding of this check, and the files that are spared it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,14 @@ from epistemics.adapters.evaluators.fit.context.machines import Machine
 
 # A file that is named for a system knows what it is doing.
 FOR_ONE_SYSTEM = re.compile(r"(?i)(?:^|[/_.-])(?:unix|posix|linux|darwin|mac|macos|osx|bsd|win|win32|windows)[/_.-]")
+_AWARE = re.compile(
+    r"(?:sys|process|os)\.platform|os\.name|platform\.system|runtime\.GOOS|go:build"
+    r"|skipif|importorskip|hasattr\((?:os|signal)"
+)
+
+
+def knows_its_system(source: Source) -> bool:
+    return source.role == "example" or bool(FOR_ONE_SYSTEM.search(source.path) or _AWARE.search(source.text))
 
 
 def failing(source: Source, what: str, line: str, machines: Iterable[Machine]) -> Iterator[Finding]:

@@ -91,7 +91,7 @@ def _settings(tree: Tree) -> Iterator[Setting]:
 
 def _habits(path: str, tree: Tree, uses: Sequence[Use]) -> Iterator[Habit]:
     package = tree.of("package_clause")[:1]
-    yield from habits.shared(tree, uses, "Go", is_program="package main" in map(text, package))
+    yield from habits.shared(path, tree, uses, "Go", is_program="package main" in map(text, package))
     yield from habits.naming((node.child_by_field_name("name") for node in tree.of("function_declaration")), tree)
     for call in tree.of("call_expression"):
         if text(call, "function") == "fmt.Errorf" and text(call).endswith(" err)"):

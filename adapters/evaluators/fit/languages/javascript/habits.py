@@ -12,6 +12,7 @@ from epistemics.adapters.evaluators.fit.layout import role
 from epistemics.adapters.evaluators.fit.tables import table
 
 _TRANSLATE = re.compile(r"(?:[\w$]+\.)*(?:\$?t|translate|formatMessage|gettext|__|useTranslations?|useIntl)")
+_SHOW = re.compile(r"(?:window\.)?(?:alert|confirm|notify|setError|(?:toast|message)(?:\.(?:success|error|info))?)")
 _TRANSLATED = ("Trans", "FormattedMessage", "Translate")
 _STATEMENTS = ("import_statement", "lexical_declaration", "expression_statement", "return_statement")
 _LOCALISED = re.compile(r".*\.toLocale(?:Date|Time)?String|Intl\.\w+Format", re.DOTALL)
@@ -19,7 +20,7 @@ _LOCALISED = re.compile(r".*\.toLocale(?:Date|Time)?String|Intl\.\w+Format", re.
 
 def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Fact]:
     is_program = tree.source.startswith("#!") or bool(re.search(r"(?:^|/)(?:cli|bin|commands)\b", path))
-    yield from habits.shared(tree, uses, "JavaScript", is_program=is_program)
+    yield from habits.shared(path, tree, uses, "JavaScript", is_program=is_program)
     yield from habits.quotes((node for node in tree.of("string") if parent_type(node) != "jsx_attribute"), tree)
     yield from habits.naming((node.child_by_field_name("name") for node in tree.of("function_declaration")), tree)
     statements = (node for node in tree.of(*_STATEMENTS) if parent_type(node) != "for_statement")
@@ -63,6 +64,11 @@ def _interface(tree: Tree, uses: Sequence[Use]) -> Iterator[Fact]:
         function = text(call, "function") or text(call, "constructor")
         if len(function) < 80 and _TRANSLATE.fullmatch(function):
             yield Habit("interface text", "translations", line=tree.line(call))
+            if len(arguments(call)) == 1 and re.fullmatch(r"[\w.]+", key := literal(arguments(call)[0])):
+                yield Text("message key", key, line=tree.line(call))
+        elif _SHOW.fullmatch(function[:80]) and " " in (message := "".join(map(literal, arguments(call)[:1]))):
+            yield Text("label", message, line=tree.line(call))
+            yield Habit("interface text", "fixed text", line=tree.line(call))
         elif _LOCALISED.fullmatch(function):
             fixed = "".join(map(literal, arguments(call)[:1]))
             yield Habit("locale", f"the locale {fixed}" if fixed else "the reader's locale", line=tree.line(call))

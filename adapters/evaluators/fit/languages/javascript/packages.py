@@ -56,7 +56,7 @@ class Declared:
         return None
 
     def installed(self, requirement: Requirement) -> Requirement:
-        return locked(self.project, requirement, "package-lock.json")
+        return locked(self.project, requirement, "package-lock.json", "pnpm-lock.yaml", "yarn.lock")
 
     def version_for(self, package: str) -> str | None:
         """As another package here declares it, or as it is installed. A version is never guessed."""

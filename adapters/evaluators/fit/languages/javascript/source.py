@@ -6,10 +6,10 @@ from functools import cache
 
 from tree_sitter import Language, Node
 
-from epistemics.adapters.evaluators.fit.facts import Fact, Import, Text, Use, within
+from epistemics.adapters.evaluators.fit.facts import Command, Fact, Import, Text, Use, within
 from epistemics.adapters.evaluators.fit.languages.javascript import features, habits, settings
 from epistemics.adapters.evaluators.fit.languages.javascript.names import Names, bindings, literal, loads
-from epistemics.adapters.evaluators.fit.languages.tree import Tree, above, text
+from epistemics.adapters.evaluators.fit.languages.tree import Tree, above, arguments, text
 
 _SWITCH = re.compile(r"\btypeof\s|['\"]\s+in\s|process\.(?:versions?|platform)|\bis(?:Win|Node|Browser)")
 _TESTED = re.compile(r"\(?!?([A-Z]\w*(?:\.\w+)+|globalThis\.\w+)\)?(?:$| &&)")
@@ -36,6 +36,7 @@ def facts(path: str, source: str) -> Iterator[Fact]:
     ]
     uses = list(dict.fromkeys([*_uses(tree, names), *_constructs(tree)]))
     yield from (*imported, *uses, *settings.of(tree))
+    yield from _commands(tree, names)
     yield from features.of(path, tree, imported, uses)
     yield from habits.of(path, tree, imported, uses)
     yield from (Text("string", literal(node), line=tree.line(node)) for node in tree.of("string", "template_string"))
@@ -75,11 +76,17 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
 
     for node, module in loads(tree):
         yield from (use(name, node) for _, name in bindings(node, module))
+    sets = {text(node, "name") for node in tree.of("variable_declarator") if text(node, "value").startswith("new Set")}
+    sets.add("new Set")
     inner = {node.child_by_field_name("object") for node in tree.of("member_expression")}
     used = [node for node in tree.of("member_expression") if node not in inner]
     for call in tree.of("call_expression", "new_expression"):
         if function := call.child_by_field_name("function") or call.child_by_field_name("constructor"):
             used.append(function)
+            if text(function, "object").partition("(")[0] in sets:
+                yield use(f"Set.{text(function, 'property')}", call)
+            if text(call, "arguments").startswith("([") and text(function) in names.imported:
+                yield use(f"{names.of(function)}([])", call)
             if call.type == "new_expression" and text(function) in names.imported:
                 yield use(f"{names.of(function)}.new", call)
             if (method := text(function, "property")) and method not in names.bound:
@@ -102,3 +109,10 @@ def _constructs(tree: Tree) -> Iterator[Use]:
     found += [(text(node.children[0]), node) for node in tree.of("jsx_attribute") if text(node).startswith("dangerous")]
     found += [("class component", node) for node in tree.of("class_heritage") if "Component" in text(node)]
     return (Use(name, tree.guarded(node), line=tree.line(node)) for name, node in found)
+
+
+def _commands(tree: Tree, names: Names) -> Iterator[Command]:
+    for call in tree.of("call_expression") if "child_process" in tree.source else ():
+        if re.match(r"child_process\.(?:exec|spawn)", names.of(call.children[0])):
+            words = " ".join(literal(item) for node in arguments(call) for item in (node, *node.named_children)).split()
+            yield from [Command(tuple(words), guarded=tree.guarded(call), line=tree.line(call))] if words else []

@@ -42,10 +42,10 @@ def of(tree: Tree, names: Names, imported: Sequence[Import], uses: Sequence[Use]
     used += [(METHODS.get(fact.name, fact.name), fact.line) for fact in uses if not fact.guarded]
     for name, line in used:
         parts = name.split(".")
-        for prefix in (".".join(parts[:end]) for end in range(1, len(parts) + 1)):  # the most general first
-            if dated := stdlib.since(prefix):
-                yield Feature(prefix, "Python", dated, line=line)
-                break
+        prefixes = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
+        if dated := {prefix: date for prefix in prefixes if (date := stdlib.since(prefix))}:
+            newest = max(dated, key=dated.__getitem__)  # of equals, the most general
+            yield Feature(newest, "Python", dated[newest], line=line)
 
 
 def _syntax(tree: Tree) -> Iterator[tuple[str, Version, Node]]:

@@ -20,13 +20,20 @@ _PROGRAM = re.compile(r"__main__|\b(?:argparse|click|typer|BaseCommand)\b")
 def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Fact]:
     is_program = bool(_PROGRAM.search(tree.source) or re.search(r"(?:^|/)(?:cli|__main__|main|commands?)\b", path))
     named = [*uses, *(Use(fact.module, line=fact.line) for fact in imported)]
-    yield from habits.shared(tree, named, "Python", is_program=is_program)
+    yield from habits.shared(path, tree, named, "Python", is_program=is_program)
     yield from habits.quotes(tree.of("string"), tree)
     functions = tree.of("function_definition")
     free = [node for node in functions if node.start_point.column == 0]  # a method's name may be its parent's choice
     yield from habits.naming((node.child_by_field_name("name") for node in free), tree)
     yield from _tests(tree, functions) if role(path) == "test" else _functions(tree, functions)
     yield from _calls(tree)
+    for node in tree.of("raise_statement"):
+        if re.match(r"raise (?!Exception\b)\w+", text(node)):
+            yield Habit("errors", "exceptions with a name", line=tree.line(node))
+    for node in tree.of("decorated_definition"):
+        if re.match(r"@\w+\.(?:get|post|put|patch|delete)\(", text(node.children[0])):
+            is_async = text(node.children[-1]).startswith("async")
+            yield Habit("handlers", "async def" if is_async else "plain def", line=tree.line(node.children[-1]))
     folders = path.split("/")[:-1]
     for fact in imported:
         if fact.module.startswith(".") or fact.module.partition(".")[0] in folders:

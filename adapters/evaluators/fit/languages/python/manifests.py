@@ -32,6 +32,7 @@ class Manifest:
     development: list[str] = field(default_factory=list)
     python: str = ""
     own_names: list[str] = field(default_factory=list)
+    optional: list[str] = field(default_factory=list)  # those of its requirements that only an extra brings
 
 
 def nearest(project: Project, path: str) -> Iterator[list[Manifest]]:
@@ -92,8 +93,8 @@ def _pyproject(path: str, text: str) -> Manifest:
     data = tomllib.loads(text)
     project, tool = data.get("project", {}), data.get("tool", {})
     poetry, setuptools = tool.get("poetry", {}), tool.get("setuptools", {})
-    used, development = _extras(project.get("optional-dependencies", {}))
-    used += [*project.get("dependencies", ()), *_table(poetry.get("dependencies", {}))]
+    extras, development = _extras(project.get("optional-dependencies", {}))
+    always = strings([project.get("dependencies"), _table(poetry.get("dependencies", {}))])
     tables = [
         poetry.get("dev-dependencies", {}),
         *(g.get("dependencies", {}) for g in poetry.get("group", {}).values()),
@@ -107,7 +108,10 @@ def _pyproject(path: str, text: str) -> Manifest:
     python = project.get("requires-python") or dig(poetry, "dependencies", "python", default="")
     python = python or (f"3.{min(classified, key=int)}" if classified else "")
     names = [project.get("name") or poetry.get("name", ""), *setuptools.get("package-dir", ())]
-    return Manifest(path, strings(used) if declares else None, development + strings(lists), str(python), names)
+    optional = [line for line in extras if line not in always]
+    return Manifest(
+        path, always + extras if declares else None, development + strings(lists), str(python), names, optional
+    )
 
 
 def _extras(extras: Mapping[str, Any]) -> tuple[list[str], list[str]]:

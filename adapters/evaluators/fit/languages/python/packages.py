@@ -71,7 +71,8 @@ def _requirements(project: Project, manifests: Sequence[Manifest]) -> Iterator[R
     for development in False, True:
         for manifest in manifests:
             for line in manifest.development if development else manifest.requirements or ():
-                yield from project.once(_requirement, manifest.path, line.strip(), development)
+                found = project.once(_requirement, manifest.path, line.strip(), development)
+                yield from (replace(item, optional=line in manifest.optional) for item in found)
 
 
 def _requirement(project: Project, path: str, line: str, development: bool) -> list[Requirement]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import tree_sitter_python
 from tree_sitter import Language, Node
 
-from epistemics.adapters.evaluators.fit.facts import Fact, Import, Text, Use
+from epistemics.adapters.evaluators.fit.facts import Command, Fact, Import, Text, Use
 from epistemics.adapters.evaluators.fit.languages.python import features, habits, settings
 from epistemics.adapters.evaluators.fit.languages.python.names import Names, imports, is_deferred, literal
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
@@ -38,6 +38,7 @@ def facts(path: str, source: str) -> Iterator[Fact]:
     ]
     uses = list(dict.fromkeys(_uses(tree, names)))
     yield from (*imported, *uses, *settings.of(tree, names))
+    yield from _commands(tree, names)
     yield from features.of(tree, names, imported, uses)
     yield from habits.of(path, tree, imported, uses)
     for node in tree.of("string", "concatenated_string", "comment"):
@@ -78,5 +79,16 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
             yield use(name, call)
             keywords = (text(argument, "name") for argument in arguments(call) if argument.type == "keyword_argument")
             yield from (use(f"{name}({keyword}=)", call) for keyword in keywords)
+    decorators = (node.named_children[0] for node in tree.of("decorator"))
+    yield from (use(f".{text(node, 'attribute')}", node) for node in decorators if node.type == "attribute")
     yield from (use(_CONSTRUCTS[node.type], node) for node in tree.of(*_CONSTRUCTS))
     yield from (use("except:", node) for node in tree.of("except_clause") if not text(node, "value"))
+
+
+def _commands(tree: Tree, names: Names) -> Iterator[Command]:
+    for call in tree.of("call") if "subprocess" in tree.source or "os.system" in tree.source else ():
+        if re.match(r"subprocess\.|os\.system", names.of(call.children[0])) and (given := arguments(call)):
+            parts = given[0].named_children if given[0].type == "list" else given[:1]
+            if parts and (words := literal(parts[0]).split()):
+                words += [literal(part) for part in parts[1:]]
+                yield Command(tuple(words), guarded=tree.guarded(call), line=tree.line(call))
