@@ -1,0 +1,148 @@
+"""Commands and lock files of another package manager than the project's."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, product
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
+from epistemics.adapters.evaluators.fit.facts import Citation, Command
+from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, name_of
+from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+_NOTHING = "(?!)"
+
+
+@dataclass(frozen=True)
+class Manager:
+    name: str
+    manifest: str
+    locks: str
+    commands: str
+    adds: str = _NOTHING
+    mark: str = _NOTHING
+
+
+# Other documents speak to the project's users, about projects of their own.
+_FOR_CONTRIBUTORS = re.compile(r"(?i)readme|contribut|develop|agents|claude|hacking|setup|onboard|releas|build|testing")
+
+
+def _managers() -> list[Manager]:
+    return [Manager(name, **fields) for name, fields in table("managers.toml").items()]
+
+
+def _judge(source: Source, project: Project) -> Iterator[Result]:
+    if source.role == "example" and source.kind != "prose":
+        return
+    commands = [fact for fact in source.new(Command) if not fact.guarded]
+    for manager in _managers():
+        is_lock = not source.before and name_of(source.path) in manager.locks.split()
+        command = next((fact for fact in commands if _runs(manager, fact, source.kind)), None)
+        if not (is_lock or command) or not (chosen := _chosen(project, source.path, manager.manifest)):
+            continue
+        usual, stated = next(iter(chosen.items()))
+        if manager.name in chosen:
+            yield Fit("package manager", f"the project uses {manager.name}, as {chosen[manager.name][0].path} shows.")
+        elif is_lock and _is_stray(source, project, manager, stated):
+            yield _finding(source, "", f"belongs to {manager.name}", usual, stated)
+        elif command and _is_foreign(source, project, manager, command, chosen):
+            yield _finding(source, command.line, f"runs {manager.name}", usual, stated)
+
+
+def _protocols(source: Source, project: Project) -> Iterator[Result]:
+    for line in source.added_lines if source.kind == "package.json" else ():
+        found = re.search(r'": *"(workspace:|catalog:)', line)
+        if found and list(chosen := _chosen(project, source.path, "package.json")) == ["npm"]:
+            yield _finding(source, line, f"has a {found[1]} version", "npm", chosen["npm"])
+
+
+def _tables(source: Source, project: Project) -> Iterator[Result]:
+    """Settings for one manager, added to a manifest that another has locked."""
+    for manager in (manager for manager in _managers() if source.before and name_of(source.path) == manager.manifest):
+        line = next((line for line in source.added_lines if re.search(manager.mark, line)), None)
+        chosen = _chosen(project, source.path, manager.manifest) if line else {}
+        locked = {name: stated for name, stated in chosen.items() if "lock" in stated[-1].path}
+        if line and locked and manager.name not in locked and not re.search(f"(?m){manager.mark}", source.before):
+            yield _finding(source, line, f"gains settings for {manager.name}", *next(iter(locked.items())))
+
+
+def _runs(manager: Manager, command: Command, kind: str | None) -> bool:
+    """Documents and CI add packages to other projects than this one."""
+    pattern = manager.commands if kind in ("prose", "YAML") else f"{manager.commands}|{manager.adds}"
+    return command.words[0].removesuffix("3") == manager.name and bool(re.match(pattern, " ".join(command.words[1:])))
+
+
+def _chosen(project: Project, path: str, manifest: str) -> dict[str, list[Citation]]:
+    """The managers of the nearest folder that has any; failing that, of the packages below."""
+    managers = [manager for manager in _managers() if manager.manifest == manifest]
+    below = [folder_of(file) for file in project.named(re.escape(manifest))]
+    for folders in (*([folder] for folder in folders_above(path)), below):
+        chosen: dict[str, list[Citation]] = {}
+        for folder, manager in product(folders, managers):
+            marked = project.cite(folder + manifest, manager.mark)
+            stated = [marked] if re.search(manager.mark, marked.quote) else []
+            locks = (folder + name for name in manager.locks.split())
+            stated += [project.cite(lock) for lock in locks if lock in project.files and lock != path]
+            chosen |= {manager.name: stated} if stated else {}
+        if chosen:
+            return chosen
+    return {}
+
+
+def _is_stray(source: Source, project: Project, manager: Manager, stated: list[Citation]) -> bool:
+    """A folder below the root may be a project of its own, and a requirements file may be an export."""
+    exported = manager.name == "pip" and re.search(r"\b(?:export|compile)\b|--hash", source.text)
+    beside = folder_of(stated[0].path) == folder_of(source.path)
+    workspace = "workspace" in f"{stated[-1].path} {project.text(folder_of(stated[0].path) + manager.manifest)}"
+    return not exported and (beside or (workspace and manager.name != "pip" and source.role == "source"))
+
+
+def _is_foreign(source: Source, project: Project, manager: Manager, command: Command, chosen: Collection[str]) -> bool:
+    if source.kind == "prose":
+        offers_ours = any(fact.words[0] in chosen for fact in source.new(Command))
+        bare_install = command.words[1:] in (("install",), ("ci",), ("sync",)) and not re.search(
+            r"\b(?:init|create)\b", source.text
+        )
+        if offers_ours or command.moved or not (bare_install or _FOR_CONTRIBUTORS.search(source.path)):
+            return False
+    if (manager.name == "pip" and _pip_works(source, project, command)) or (manager.name, *chosen) == ("uv", "pip"):
+        return False
+    # A project that already runs both is mixed.
+    files = (
+        file
+        for file in project.mentioning(source.path, f"{manager.name} ")
+        if not languages.family(languages.kind(file))
+    )
+    used = (fact for file in islice(files, MOST_READ) for fact in project.facts(file, Command))
+    return not any(isinstance(fact, Command) and _runs(manager, fact, "prose") for fact in chain(source.old, used))
+
+
+def _pip_works(source: Source, project: Project, command: Command) -> bool:
+    """pip installs any project, so it misfits only where its file is missing, or a script skips the lock."""
+    wanted = [name_of(word) for word in command.words if word.endswith(".txt")]
+    made = any({"export", "compile", "requirements", "freeze"} & set(fact.words) for fact in source.all(Command))
+    return made or any(project.named(re.escape(name)) for name in wanted) or (source.kind == "prose" and not wanted)
+
+
+def _finding(source: Source, line: str, misfit: str, usual: str, stated: list[Citation]) -> Finding:
+    return Finding(
+        identity=f"{source.path}:{misfit}",
+        aspect="package manager",
+        dimension="environment",
+        description=f"{source.path} {misfit}, but the project is managed with {usual}.",
+        severity="significant",
+        impact="The install fails, or gets other versions than the project has settled on.",
+        in_result=[source.cite(line)],
+        in_context=stated,
+        directions=[(f"Use {usual} instead", "Everybody installs the same versions.")],
+    )
+
+
+CHECK = Check(
+    name="package-manager",
+    summary="commands or lock files of another package manager",
+    run=each_file(_judge, _protocols, _tables),
+)

@@ -1,0 +1,130 @@
+"""Tests that are placed, named or written otherwise than the project's."""
+
+import re
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Check, Finding, Result, each_file
+from epistemics.adapters.evaluators.fit.checks.habits import by_name, unusual
+from epistemics.adapters.evaluators.fit.context.majority import peers
+from epistemics.adapters.evaluators.fit.documents import dig, strings
+from epistemics.adapters.evaluators.fit.facts import Habit
+from epistemics.adapters.evaluators.fit.languages.javascript.manifests import manifests, packages
+from epistemics.adapters.evaluators.fit.layout import TEST_FOLDER, TEST_NAME, folder_of, matches, name_of, role
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+# The settings that say where a runner looks for tests, each with a pattern for the list.
+SEARCHED = {
+    "Python": {"pytest.ini pyproject.toml setup.cfg": r"(?m)^testpaths\s*=\s*(\[[^]]*\]|.+(?:\n +.+)*)"},
+    "JavaScript": {
+        "jest.config.js jest.config.ts jest.config.json package.json": r"testMatch\W+?(\[[^]\[(]*\])",
+        "vitest.config.ts vitest.config.js vitest.config.mts": r"test: \{[^{}]*\binclude: (\[[^]\[(]*\])",
+    },
+}
+FLAT = "no subfolder"
+_DEFINES_TESTS = re.compile(r"(?m)^\s*(?:(?:async )?def test_|(?:it|test|describe)\(['\"`])")
+
+
+def _paths(source: Source, project: Project) -> Iterator[Result]:
+    if not _defines_tests(project, source.path) or source.kind not in ("Python", "JavaScript") or source.before:
+        return
+    # End-to-end tests have a runner, and so a name and a place, of their own.
+    alike = [file for file in peers(project, source.path) if _is_end_to_end(file) == _is_end_to_end(source.path)]
+    tests = [file for file in alike if TEST_NAME.search(file) or _defines_tests(project, file)]
+    yield from by_name(source, project, "the place of tests", _place, tests)
+    if TEST_FOLDER.search(source.path) and not any(folder_of(file) == folder_of(source.path) for file in tests):
+        yield from (
+            by_name(source, project, "the layout of tests", _depth, tests) if _depth(source.path) == [FLAT] else ()
+        )
+    # A suite in a folder of its own may have its own runner too.
+    if (
+        any(folder_of(file) == folder_of(source.path) for file in tests)
+        or not TEST_FOLDER.search(source.path)
+        or len(tests) < 10
+    ):
+        yield from by_name(source, project, "the names of tests", _name, tests)
+
+
+def _defines_tests(project: Project, path: str) -> bool:
+    return role(path) == "test" and "conftest" not in path and bool(_DEFINES_TESTS.search(project.text(path) or ""))
+
+
+def _is_end_to_end(path: str) -> bool:
+    return bool(re.search(r"e2e|cypress|playwright", path))
+
+
+def _place(path: str) -> list[str]:
+    return [f"a place in {found[1]}/" if (found := TEST_FOLDER.search(path)) else "a place beside the code"]
+
+
+def _depth(path: str) -> list[str]:
+    found = TEST_FOLDER.search(path)
+    return [] if not found else ["a subfolder" if "/" in path[found.end() :] else FLAT]
+
+
+def _name(path: str) -> list[str]:
+    found = re.search(r"^test_|[._-](?:tests?|spec)(?=\.\w+$)", name_of(path))
+    return ["no mark" if not found else f"{found[0]}*" if found.start() == 0 else f"*{found[0]}"]
+
+
+def _runner(source: Source, project: Project) -> Iterator[Result]:
+    """Tests that rely on globals import no framework, so the manifest has to say which it is."""
+    frameworks = table("habits.toml")["test-frameworks"]
+    for habit in (habit for habit in source.new(Habit) if habit.topic == "test framework"):
+        files = manifests(project, source.path)
+        scripts = " ".join(strings([dig(project.data(file), "scripts", default={}) for file in files]))
+        declared = {frameworks[name]: file for file in files for name in packages(project, file) if name in frameworks}
+        declared |= {"node:test": files[0]} if re.search(r"\b(?:node|tsx)\b.* --test\b", scripts) else {}
+        if (
+            declared
+            and habit.choice not in declared
+            and not any(project.precedents(source.path, "", Habit, habit.__eq__))
+        ):
+            usual, file = next(iter(declared.items()))
+            yield Finding(
+                identity=f"{folder_of(source.path)}:{habit.topic}:{habit.choice}",
+                aspect="JavaScript conventions",
+                dimension="convention",
+                description=f"{source.path} is written for {habit.choice}, but {file} runs tests with {usual}.",
+                severity="significant",
+                impact=f"{usual} cannot run it.",
+                in_result=[source.cite(habit.line)],
+                in_context=[
+                    project.cite(file, '"test"', f"(?i){usual}"),
+                    *map(project.cite, peers(project, source.path)[:3]),
+                ],
+                directions=[(f"Rewrite it for {usual}", "It runs with the other tests.")],
+            )
+
+
+def _collected(source: Source, project: Project) -> Iterator[Result]:
+    if source.before or not TEST_NAME.search(source.path) or _is_end_to_end(source.path):
+        return
+    for names, pattern in SEARCHED.get(source.kind or "", {}).items():
+        file = project.nearest(source.path, *names.split())
+        if not file or not (found := re.search(pattern, project.text(file) or "")):
+            continue
+        listed = re.findall(r"""["']([^"']+)""", found[1]) or found[1].split()
+        places = [f"/{folder_of(file)}{re.sub(r'^(?:<rootDir>|[.])/?', '', place)}" for place in listed]
+        others = [other for other in peers(project, source.path) if TEST_NAME.search(other)]
+        missed = [path for path in (source.path, *others) if not any(matches(path, place) for place in places)]
+        if places and "/" not in places and missed == [source.path]:
+            yield Finding(
+                identity=f"{source.path}:not collected",
+                aspect=f"{source.kind} conventions",
+                dimension="convention",
+                description=f"{source.path} is not among the files that {file} has the test runner look at.",
+                severity="significant",
+                impact="The test is never run.",
+                in_result=[source.cite()],
+                in_context=[project.cite(file, "testpaths|testMatch|include"), *map(project.cite, others[:3])],
+                directions=[(f"Move or rename it to match {listed[0]}", "It runs with the other tests.")],
+            )
+
+
+CHECK = Check(
+    name="test-convention",
+    summary="tests placed, named or written otherwise than the others",
+    run=each_file(_runner, _collected, _paths, unusual("test-convention")),
+)

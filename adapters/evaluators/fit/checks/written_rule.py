@@ -1,0 +1,138 @@
+"""A change that goes against a rule in AGENTS.md, CLAUDE.md, CONTRIBUTING or their kin."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from epistemics.adapters.evaluators.fit import languages
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
+from epistemics.adapters.evaluators.fit.context.gains import gained
+from epistemics.adapters.evaluators.fit.context.rules import RULE_FILES, Rule, grammar, paths, rules_for
+from epistemics.adapters.evaluators.fit.facts import Command, Fact, Habit, Import, Text, Use, within
+from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+Breach = tuple[str, str, str]  # what the file does, its line, and the part of the rule that we cannot judge
+
+_LIST = re.compile(r"(?i),? (?:or|and|nor) |, |/")
+_LANGUAGE_WORDS = {"Python": r"python|\.py\b", "Go": r"\.?\bgo\b", "JavaScript": r"(?:java|type)script|\.[jt]s\b"}
+
+
+def _judge(source: Source, project: Project) -> Iterator[Result]:
+    if RULE_FILES.fullmatch(name_of(source.path)):
+        return
+    for rule in rules_for(project, source.path):
+        yield Fit("written rules", f"nothing was seen that {rule.stated.path} plainly forbids.")
+        for what, line, condition in _BREACHES[rule.kind](source, project, rule):
+            yield Finding(
+                identity=f"{rule.stated.path}:{what}",
+                aspect="written rules",
+                dimension="convention",
+                description=f"{source.path} {what}, against a rule in {rule.stated.path}.",
+                severity="significant",
+                impact="The change is likely to be sent back in review.",
+                condition=condition and f'Whether the words "{condition}" cover this case.',
+                in_result=[source.cite(line)],
+                in_context=[rule.stated],
+                directions=[(f"Follow the rule in {rule.stated.path}", "The change keeps to what the project agreed.")],
+            )
+
+
+def _edits(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
+    named = [*re.findall(r"`([^`\s]+)`", rule.subject), *paths(rule.subject)]
+    named += re.findall(r"(?i)(?:existing|old|applied|merged) (migrations)", rule.subject)
+    # Where only editing by hand is forbidden, or only old files are meant, a new file is no breach.
+    if source.before or not grammar("old-files").search(rule.stated.quote):
+        yield from [(f"changes {place}", "", "") for place in named if rule.names(place, source.path)][:1]
+
+
+def _uses(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
+    if grammar("dependencies").match(rule.subject):
+        spared = re.search("(?i)runtime|production", rule.subject)
+        added = (item for item in gained(source, project) if not (spared and item[0].development))
+        yield from ((f"adds {requirement.name}", line, "") for requirement, line in added)
+        return
+    terms, rest = _terms(rule.subject)
+    # Any other words that follow narrow the rule to something that a name alone does not show.
+    if not rest or re.match(r"(?i)(?:for|in|to|without|with subprocess)\b", rest):
+        for name, is_code in terms:
+            if line := _find(source, name, is_code=is_code):
+                yield f"uses {name}", line, rest
+
+
+@cache
+def _terms(subject: str) -> tuple[list[tuple[str, bool]], str]:
+    """The names that a subject opens with, each with whether it is in a code span, and the words that are left."""
+    phrases: dict[str, str] = table("rules.toml")["phrases"]
+    named = rf"(?P<phrase>(?:{'|'.join(phrases)})(?!\w)`?)|`(?P<code>[^`]+)`|(?P<word>[\w@][\w./@-]*(?:\(\))?)"
+    pattern = re.compile(rf"(?i)\s*{grammar('article').pattern}(?:{named}){grammar('noun').pattern}")
+    terms = []
+    while term := pattern.match(subject):
+        meant = (name for form, name in phrases.items() if re.match(form, term["phrase"], re.IGNORECASE))
+        terms.append((term["code"] or term["word"] or next(meant), bool(term["code"])))
+        subject = subject[term.end() :]
+        if not (joint := _LIST.match(subject)):
+            break
+        subject = subject[joint.end() :]
+    return terms, grammar("everywhere").sub("", subject).strip(" .,)")
+
+
+def _find(source: Source, term: str, *, is_code: bool) -> str | None:
+    """A name is looked for among the facts, so that a comment or a string which mentions it is no use of it."""
+    name = re.sub(r"\(\.*\)$|\.\*$", "", term)
+    for fact in source.new(Fact):
+        match fact:
+            case Import(module=used) | Use(name=used) if _is(
+                used.removeprefix("node:"), name.removeprefix("node:"), is_code
+            ):
+                return fact.line
+            case Command(words=words) if source.kind != "prose" and words[: len(name.split())] == tuple(name.split()):
+                return fact.line
+            case Habit(choice=choice) if choice == name and name in table("rules.toml")["phrases"].values():
+                return fact.line
+    if is_code and source.kind not in ("prose", None) and not re.fullmatch(r"[\w$./-]+|@[\w-]+/.*", name):
+        comments = [
+            text.value for text in source.all(Text) if text.kind == "comment" and not re.match(r"[#@/]|eslint", name)
+        ]
+        lines = (line for line in source.added_lines if name in line)
+        return next((line for line in lines if not any(name in said and said[:40] in line for said in comments)), None)
+    return None
+
+
+def _is(used: str, name: str, is_code: bool) -> bool:
+    """`datetime.utcnow` names datetime.datetime.utcnow, and `unwrap()` any method of that name."""
+    if not is_code and name.istitle() and within(used, name.lower()):
+        return True
+    suffix = (is_code or "." in name) and f"{used}.".find(f".{name.lstrip('.')}.") >= 0
+    return within(used, name) or (suffix and ("." in name or len(name) > 7 or not used.startswith((".", "<"))))
+
+
+def _omissions(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
+    if source.role != "source" or not languages.language(source.kind):
+        return
+    log = next(iter(project.named(r"(?i)(?:changelog|changes|history|news)\.\w+")), None)
+    if log and re.search(rf"(?i)changelog|{re.escape(log)}", rule.subject) and log not in project.changed:
+        yield f"changes code with no entry in {log}", "", ""
+    opening = re.search(
+        r"(?i)\b(?:file|module)s?\b.*(?:start|begin|header|include|have|carry)[^`]*`([^`]+)`", rule.subject
+    )
+    if opening and not source.before and not paths(opening[1]) and opening[1] not in source.text:
+        kinds = [kind for kind, words in _LANGUAGE_WORDS.items() if re.search(words, rule.subject.lower())]
+        if not kinds or source.kind in kinds:
+            yield f"lacks {opening[1]}", "", ""
+
+
+def _length(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
+    if languages.family(source.kind) and source.before.count("\n") <= int(rule.subject) < source.text.count("\n"):
+        yield f"has more than {rule.subject} lines", "", ""
+
+
+_BREACHES = {"longest": _length, "no-edit": _edits, "no-use": _uses, "required": _omissions}
+
+CHECK = Check(
+    name="written-rule",
+    summary="what AGENTS.md, CLAUDE.md or CONTRIBUTING plainly forbids or requires",
+    run=each_file(_judge),
+)

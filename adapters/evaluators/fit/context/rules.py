@@ -1,0 +1,128 @@
+"""The rules that a project has written down, as far as a sentence says plainly what is forbidden or required."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation
+from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, matches, name_of, role
+from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
+
+RULE_FILES = re.compile(
+    r"(?i)(?:agents?|claude|gemini|contributing|conventions|style_?guide|copilot-instructions)(?:\.(?:md|rst|txt))?"
+    r"|\.(?:cursor|windsurf|cline)rules|.+\.mdc"
+)
+SHARED_FOLDERS = (".github/", "docs/", ".claude/", ".cursor/rules/")
+PROHIBITIONS = ("is-banned", "must-not-be", "do-not", "no", "instead")
+
+_PATH = re.compile(r"\w/|\*\.|\w\.(?:py|[jt]sx?|go|json|ya?ml|toml|md|sql|lock|txt|css|rst)$")
+_CLAUSE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!;:](?:\s+|$)|\s[-\u2013]+\s|\u2014")
+_GLUE = "\0"  # stands for the spaces in a code span while a sentence is taken apart
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: Literal["no-use", "no-edit", "required", "longest"]
+    subject: str  # what it is about, with its code spans
+    stated: Citation
+    only_in: tuple[str, ...] = ()  # paths or roles
+    not_in: tuple[str, ...] = ()
+
+    def covers(self, path: str) -> bool:
+        def holds(place: str) -> bool:
+            return role(path) == place or self.names(place, path)
+
+        return (not self.only_in or any(map(holds, self.only_in))) and not any(map(holds, self.not_in))
+
+    def names(self, place: str, path: str) -> bool:
+        return any(matches(path, start + place) for start in ("", folder_of(self.stated.path), "**/"))
+
+
+@cache
+def grammar(name: str) -> re.Pattern[str]:
+    pattern = table("rules.toml")["grammar"][name]
+    return re.compile(re.sub(r"(?<!\?P)<([a-z]+)>", lambda it: f"(?:{grammar(it[1]).pattern})", pattern), re.IGNORECASE)
+
+
+def rules_for(project: Project, path: str) -> Iterator[Rule]:
+    """A file of rules speaks for the folder that it is in."""
+    for folder in dict.fromkeys([*folders_above(path), *SHARED_FOLDERS]):
+        yield from (rule for rule in project.once(_in_folder, folder) if rule.covers(path))
+
+
+def paths(words: str) -> tuple[str, ...]:
+    found = filter(_PATH.search, (word.rstrip(".") for word in re.findall(r"[\w.*/-]+", words)))
+    return (*found, *re.findall(r"(\w+)`? (?:folder|directory|layer)", words))
+
+
+def _places(words: str) -> tuple[str, ...]:
+    plain, roles = re.sub(r"`[^`]*`", "", words), table("rules.toml")["roles"]
+    return (*paths(words), *(name for name, sign in roles.items() if re.search(sign, plain, re.IGNORECASE)))
+
+
+def _in_folder(project: Project, folder: str) -> list[Rule]:
+    files = (file for file in project.inside(folder) if RULE_FILES.fullmatch(name_of(file)))
+    return [rule for file in files for rule in _read(project, file)]
+
+
+def _read(project: Project, file: str) -> Iterator[Rule]:
+    from epistemics.adapters.evaluators.fit.languages.prose import passages
+
+    for passage in passages(project.text(file) or ""):
+        text = passage.text.replace("\u2019", "'")
+        text = re.sub(r"`+([^`]+)`+|\*\*", lambda span: f"`{span[1].replace(' ', _GLUE)}`" if span[1] else "", text)
+        clauses = [clause[:400].strip() for clause in _CLAUSE_END.split(_led(passage.lead, text))]
+        exempt = [place for clause in clauses[1:] if grammar("exception").search(clause) for place in _places(clause)]
+        for before, clause in zip(["", *clauses], clauses, strict=False):
+            start = " ".join(clause.replace(_GLUE, " ").split()[:3]).strip("`")
+            line = next((line for line in passage.lines if start in line), passage.lines[0])
+            if rule := _rule(clause, before, Citation(file, line.strip()[:QUOTED])):
+                yield replace(rule, subject=rule.subject.replace(_GLUE, " "), not_in=(*rule.not_in, *exempt))
+
+
+def _led(lead: str, item: str) -> str:
+    """An item under "Never:" or "Banned libraries" carries that meaning, though it does not say so."""
+    if len(lead) > 80 or grammar("never").match(item) or grammar("no").match(item):
+        return item
+    if grammar("never-edit-list").search(lead):
+        return f"Never edit {item}"
+    if grammar("never-use-list").search(lead):
+        return f"Never {item}" if grammar("verbs").fullmatch(item.partition(" ")[0]) else f"Never use {item}"
+    return item
+
+
+def _rule(clause: str, before: str, stated: Citation) -> Rule | None:
+    def first(*forms: str) -> re.Match[str] | None:
+        return next(filter(None, (grammar(form).fullmatch(clause) for form in forms)), None)
+
+    if (found := first("only-they", "only-there")) and (allowed := _places(found["where"])):
+        return Rule("no-use", found["what"], stated, not_in=allowed)
+    if (found := first("only-this")) and (opposite := table("rules.toml")["opposites"].get(found["what"].lower())):
+        return Rule("no-use", opposite, stated)
+    if found := first("shorter"):
+        return Rule("longest", found["what"], stated, ("source",))
+    if (found := first("belongs")) and (allowed := paths(found["what"])):
+        return Rule("no-edit", "`test_*.py` `*_test.py` `*.test.*` `*.spec.*`", stated, not_in=allowed)
+    if found := first(*PROHIBITIONS):
+        return _prohibition(found, before, stated)
+    if (found := first("every", "always")) and not grammar("hedge").search(clause):
+        return Rule("required", clause, stated, _places(found["where"]))
+    return None
+
+
+def _prohibition(found: re.Match[str], before: str, stated: Citation) -> Rule | None:
+    """None where it hinges on something that we cannot see."""
+    what, *exception = grammar("exception").split(grammar("reason").split(found["what"])[0], 1)
+    where, *aside = grammar("exception").split(found["where"], 1)
+    allowed = _places(" ".join(exception + aside))
+    if grammar("condition").search(f"{where} {what}") or (exception + aside and not allowed):
+        return None
+    if grammar("editing").search(found.groupdict().get("verb") or what.partition(" ")[0]):
+        # In "x/ is generated. Do not edit it", the clause before says what.
+        return Rule("no-edit", what if paths(what) or "`" in what else f"{what} {where} {before}", stated, (), allowed)
+    thing, *scope = grammar("scope").split(what, 1)
+    only_in = _places(" ".join([*scope, grammar("advice").sub("", where)]))
+    return Rule("no-use", thing if only_in else what, stated, only_in, allowed)

@@ -1,0 +1,70 @@
+"""Files whose facts are the commands that they run: Dockerfiles, Makefiles, package scripts and CI settings."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from epistemics.adapters.evaluators.fit.documents import dig, leaves, parse, strings
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Fact, Text
+from epistemics.adapters.evaluators.fit.languages.outlines import rules, runners, stages
+from epistemics.adapters.evaluators.fit.languages.shell import commands
+
+
+def dockerfile(path: str, text: str) -> Iterator[Fact]:
+    for stage in stages(text):
+        for verb, rest in stage.instructions:
+            if verb in ("RUN", "CMD", "ENTRYPOINT", "HEALTHCHECK"):
+                script = rest.removeprefix("CMD ")
+                with suppress(ValueError, TypeError):
+                    script = shlex.join(json.loads(script))
+                yield from _at(commands(script, (stage.image,)), text)
+
+
+def makefile(path: str, text: str) -> Iterator[Fact]:
+    for rule in rules(text):
+        yield from commands(re.sub(r"(?m)^\s+[@+-]*", "", rule.recipe), guarded="ifeq" in text and "uname" in text)
+
+
+def proxy(path: str, text: str) -> Iterator[Fact]:
+    for line, target in re.findall(r"(?m)^([^#\n]*?\b(?:\w+_pass|reverse_proxy|server) +([^\s;{]+).*)", text):
+        if f"upstream {target.rpartition('/')[2]}" not in text:
+            yield Text("string", target, line=line.strip()[:QUOTED])
+
+
+def package_scripts(path: str, text: str) -> Iterator[Fact]:
+    for script in strings(dig(parse(path, text), "scripts", default={})):
+        yield from _at(commands(script), text)
+
+
+def yaml(path: str, text: str) -> Iterator[Fact]:
+    if re.search(r"(?m)^\s*\{\{|\{%", text):  # a template for YAML, as Helm's are
+        return
+    data = parse(path, text)
+    for job in dig(data, "jobs", default={}).values():
+        elsewhere = bool(
+            dig(job, "defaults", "run", "working-directory", default="") or dig(data, "defaults", default={})
+        )
+        for step in dig(job, "steps", default=[]):
+            script, shell = dig(step, "run", default=""), dig(step, "shell", default="")
+            own_shell = shell or dig(job, "defaults", "run", "shell", default="")
+            on = tuple(label for label in runners(job) if not (own_shell and "windows" in label))
+            moved = elsewhere or bool(dig(step, "working-directory", default=""))
+            if shell in ("", "bash", "sh"):
+                yield from commands(script, on, guarded=bool(dig(step, "if", default="")), moved=moved)
+    for keys, value in leaves(data):
+        if keys[-1:] in (("script",), ("before_script",), ("commands",)) and "with" not in keys:
+            image = dig(data, keys[0], "image", default="") or dig(data, "image", default="")
+            yield from commands(value, (image,) if image else ())
+        elif keys[:1] == ("services",) and "environment" in keys:
+            yield from _at(iter([Text("string", value, line=value)]), text)
+
+
+def _at(facts: Iterator[Fact], text: str) -> Iterator[Fact]:
+    """With the file's own line, where that is spelt otherwise than the command in it."""
+    lines = [line.strip()[:QUOTED] for line in text.splitlines()]
+    for fact in facts:
+        spellings = (fact.line, json.dumps(fact.line)[1:-1], *fact.line.split()[:1])
+        yield replace(fact, line=next((line for part in spellings for line in lines if part in line), fact.line))
