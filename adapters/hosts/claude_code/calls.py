@@ -25,11 +25,9 @@ def before(event: Event) -> Decision:
     if not event.is_on:
         return None
     session = event.session
-    if not session.is_quiet(
-        action, event.cwd, glance(action, event.cwd, event.settings.team, session.said, session.own_files)
-    ):
-        if decision := event.dialogue.check(action):
-            return decision
+    scan = glance(action, event.cwd, event.settings.team, session.said, session.own_files)
+    if not session.is_quiet(action, event.cwd, scan) and (decision := event.dialogue.check(action)):
+        return decision
     session.creating(gap.written(action, event.cwd))
     return None
 
