@@ -3,12 +3,16 @@
 import json
 import os
 import secrets
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from epistemics import settings
+from epistemics.adapters.editors import choose_editor
 from epistemics.adapters.evaluators import EMBEDDED, choose_evaluators
+from epistemics.adapters.evaluators.attested import Attested
 from epistemics.adapters.evaluators.embedded import EmbeddedEvaluator
 from epistemics.adapters.stores import open_store
 from epistemics.adapters.workspace.folder import Folder
@@ -19,15 +23,16 @@ from epistemics.fsm.errors import BadInput
 from epistemics.fsm.intake import Intake
 from epistemics.fsm.ledger import Ledger
 from epistemics.fsm.loops import Work
-from epistemics.fsm.masking import mask, take_action, take_text
+from epistemics.fsm.masking import mask, take_action, take_json, take_text
 from epistemics.fsm.ports import Channel, Editor, Evaluator, Store
 from epistemics.fsm.run import Scope
 from epistemics.fsm.step import Answer, Step
+from epistemics.marks import Marks
 from epistemics.protocols.epharmoge import dimensions
 from epistemics.protocols.epharmoge.result import from_change, from_file
 from epistemics.protocols.epharmoge.types import Result, SkipReason, Subject
 from epistemics.protocols.syneidesis import keys
-from epistemics.protocols.syneidesis.types import Boundary, Decision
+from epistemics.protocols.syneidesis.types import Boundary, Decision, Scan
 
 Where = str | os.PathLike[str]
 
@@ -39,12 +44,13 @@ class Operations:
         *,
         evaluator: Evaluator | str | Sequence[Evaluator | str] | None = None,
         channel: Channel | None = None,
-        editor: Editor | None = None,
+        editor: Editor | str | None = None,
         timeout: float | None = None,
     ) -> None:
         """
         `store` is a URL or a store of your own. `evaluator` is "embedded", "host" (the caller scans), one of your own,
-        or several to pool. Both default to the settings. A request that no adapter serves comes back in the step.
+        or several to pool. `editor` is "embedded", "none" or one of your own. All three default to the settings. A
+        request that no adapter serves comes back in the step.
         An evaluator that takes more than `timeout` seconds is a `Fault`.
         """
         configured = settings.load()
@@ -55,7 +61,10 @@ class Operations:
         self._owns_store = isinstance(store, str)
         self._store = open_store(store) if isinstance(store, str) else store
         self._ledger = Ledger(ENGINES, self._store, now=lambda: datetime.now(UTC), new_id=lambda: secrets.token_hex(6))
-        self._driver = Driver(self._ledger, Intake(self._ledger, served, EMBEDDED, Folder, timeout), channel, editor)
+        self._marks = Marks(self._store)
+        intake = Intake(self._ledger, _joined(Attested(), served), (EMBEDDED, Attested.name), Folder, timeout)
+        editing = choose_editor(configured.editor if editor is None else editor)
+        self._driver = Driver(self._ledger, intake, channel, editing)
 
     def _gap(
         self,
@@ -66,15 +75,24 @@ class Operations:
         own_files: Sequence[str] = (),
         boundary: Boundary | None = None,
         host_approves_plan: bool = False,
+        attested: Mapping[str, object] | None = None,
+        agent: str | None = None,
         session: str | None = None,
         cwd: Where = ".",
     ) -> Work[Step]:
         """Check shell text, or a host's tool call, before it runs; or, with a `boundary`, a plan.
 
         `said` is what the user asked for, and `relayed` if only a model vouches for that. `own_files` are the
-        absolute paths of files that the agent was seen creating.
+        absolute paths of files that the agent was seen creating. `attested` is the caller's own scan of live state,
+        which takes the place of the embedded one. `agent` tells whoever answers who asks.
         """
-        scope = self._scope(session, folder := _folder(cwd))
+        scope, driver = self._scope(session, folder := _folder(cwd), agent), self._driver
+        if attested is not None:
+            Scan.parse(take_json(attested), "the attested scan")
+            others = (name for name in scope.evaluators if name != EMBEDDED)
+            scope = replace(scope, evaluators=(Attested.name, *others))
+            served = _joined(Attested(attested), driver.intake.evaluators)
+            driver = replace(driver, intake=replace(driver.intake, evaluators=served))
         settings.load(folder)  # A mistake in them is the caller's to hear of, before there is a run.
         action = action if isinstance(action, str) else json.dumps(action, sort_keys=True, default=str)
         if not action.strip():
@@ -88,7 +106,7 @@ class Operations:
             "host_approves_plan": host_approves_plan,
             "identity": keys.identity(self._store.secret(), action),
         }
-        return (yield from self._driver.start("syneidesis", scope, Decision.parse(fields, "the arguments")))
+        return (yield from driver.start("syneidesis", scope, Decision.parse(fields, "the arguments")))
 
     def _contextualize(
         self,
@@ -100,6 +118,7 @@ class Operations:
         auto: bool = False,
         skip: SkipReason | None = None,
         already_raised: Sequence[str] = (),
+        agent: str | None = None,
         session: str | None = None,
         cwd: Where = ".",
     ) -> Work[Step]:
@@ -129,7 +148,7 @@ class Operations:
             "skip": skip,
             "already_raised": already_raised,
         }
-        scope = self._scope(session, project if result is None else folder)
+        scope = self._scope(session, project if result is None else folder, agent)
         return (yield from self._driver.start("epharmoge", scope, Subject.parse(fields, "the arguments")))
 
     def _answer(
@@ -192,9 +211,13 @@ class Operations:
         if self._owns_store:
             self._store.close()
 
-    def _scope(self, session: str | None, folder: Path) -> Scope:
-        run = self._ledger.new_id()
-        return Scope(run, _session(session) if session else run, str(folder), self._evaluators)
+    def _scope(self, session: str | None, folder: Path, agent: str | None) -> Scope:
+        run, name = self._ledger.new_id(), mask(agent[:200]) if agent else None
+        return Scope(run, _session(session) if session else run, str(folder), self._evaluators, name)
+
+
+def _joined(evaluator: Evaluator, others: Mapping[str, Evaluator]) -> Mapping[str, Evaluator]:
+    return ChainMap({evaluator.name: evaluator}, others)  # type: ignore[arg-type]  # It is only ever read.
 
 
 def _session(name: str) -> str:

@@ -14,7 +14,7 @@ from epistemics.adapters.workspace.git import Repository
 from epistemics.adapters.workspace.text import read_text, text_or_none
 from epistemics.fsm.errors import BadInput
 
-# Anyone who can commit can edit a repository's settings, so they never name a store, a model or a program.
+# Anyone who can commit can edit a repository's settings, so they never name a store, a model, a server or a program.
 REPOSITORY_MAY_SET = ("auto_contextualize",)
 
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
@@ -24,6 +24,9 @@ _SWITCH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false"
 class Settings:
     store: str = ""
     evaluator: str = "embedded"
+    editor: str = ""
+    server: str = ""
+    token: str = field(default="", repr=False)
     auto_contextualize: bool = False
     shadow: bool = False
     trust_relayed: bool = False

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from epistemics.fsm.errors import Conflict, Fault
-from epistemics.fsm.intake import Intake, describe
+from epistemics.fsm.intake import EDITOR, Intake, describe
 from epistemics.fsm.ledger import Draft, Ledger
 from epistemics.fsm.log import RESUME, Input
 from epistemics.fsm.loops import Call, Work
@@ -94,5 +94,5 @@ class Driver:
                 data = yield Call(self.editor.adapt, request)
             except Exception as error:
                 data = {"error": describe(error)}
-            return None if data is None else partial(self.intake.reply, request=request.id, data=data, by="editor")
+            return None if data is None else partial(self.intake.reply, request=request.id, data=data, by=EDITOR)
         return None

@@ -65,7 +65,9 @@ class Engine(Generic[C]):
             run=run.case.scope.run,
             protocol=self.table.name,
             session=run.case.scope.session,
+            agent=run.case.scope.agent,
             state=run.state,
+            since=run.since,
             proceed=isinstance(state, End) and state.proceed,
             outcome=state.outcome if isinstance(state, End) else None,
             request=self.request(run, state.exchange) if isinstance(state, Waiting) else None,
@@ -103,7 +105,7 @@ class Engine(Generic[C]):
     def _open_request(self, run: Run[C], at: datetime) -> Run[C]:
         waiting = self.waiting(run)
         if waiting is None:
-            return replace(run, request=None, about=None)
+            return replace(run, request=None, about=None, since=at)
         exchange = waiting.exchange
         about = exchange.about(run.case) if exchange.about else None
         if about is not None and about == run.about:

@@ -1,12 +1,13 @@
 """How a reply enters a run: masked, matched to its request, pooled with the evaluators', and its quotes checked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from epistemics.fsm.errors import BadInput, EpistemicsError, Fault, StaleRequest
 from epistemics.fsm.ledger import Draft, Ledger
-from epistemics.fsm.log import FAULT, REFUSE, Input, Problem
+from epistemics.fsm.log import FAULT, REFUSE, Input, Problem, Usage
 from epistemics.fsm.loops import Call, Work
 from epistemics.fsm.masking import mask, take_json
 from epistemics.fsm.memory import digest
@@ -16,13 +17,14 @@ from epistemics.fsm.step import Answer
 from epistemics.fsm.table import EXIT, Exchange, Offer, Verdict, Waiting
 
 EVALUATED = ("scan", "assess")
+EDITOR = "editor"
 
 
 @dataclass(frozen=True)
 class Intake:
     ledger: Ledger
     evaluators: Mapping[str, Evaluator]
-    observer: str  # the name of the evaluator whose evidence is what it saw for itself
+    observers: Collection[str]  # the evaluators whose evidence is what they saw for themselves
     workspace: Callable[[str], Workspace]
     timeout: float | None = None
 
@@ -44,7 +46,8 @@ class Intake:
         yield from self.evaluate(draft)
 
     def reply(self, draft: Draft, request: str, data: object, by: str) -> Work[None]:
-        data = take_json(data)
+        spent: list[Usage] = []
+        data = take_json(_metered(data, spent) if by == EDITOR else data)
         try:
             given = Input(by=by, request=request, digest=digest(data))
         except TypeError as error:
@@ -56,15 +59,16 @@ class Intake:
             raise BadInput(f"{request} is a question for the user; it takes an answer, not a reply")
         own = Offer(exchange.reply.parse(data, f"the reply to {request}"))
         served = self._served(draft) if exchange.kind in EVALUATED else []
-        if (offers := (yield from self._gather(draft, exchange, served))) is None:
+        if (offers := (yield from self._gather(draft, exchange, served, spent))) is None:
             return
         verdict = self._admit(draft, exchange, [*offers, own])
         if verdict.refusal:
             problem = Problem(message=verdict.refusal)
-            self.ledger.feed(draft, REFUSE, Input(by=by, body=problem, request=request, rejected=verdict.rejected))
+            refused = Input(by=by, body=problem, request=request, rejected=verdict.rejected, usage=tuple(spent))
+            self.ledger.feed(draft, REFUSE, refused)
             self.ledger.commit(draft)
             raise BadInput(f"the reply was refused and {request} stays open: {verdict.refusal}")
-        self._enter(draft, verdict, given.model_copy(update={"by": ",".join([*served, by])}))
+        self._enter(draft, verdict, given.model_copy(update={"by": ",".join([*served, by]), "usage": tuple(spent)}))
         yield from self.evaluate(draft)
 
     def evaluate(self, draft: Draft) -> Work[None]:
@@ -76,10 +80,10 @@ class Intake:
 
     def recheck(self, draft: Draft) -> Work[None]:
         """Look again at what a waiting question is about. A look that shows nothing new leaves no record."""
-        waiting = draft.waiting
-        if waiting and waiting.recheck and self.observer in self._served(draft):
+        waiting, names = draft.waiting, [name for name in self._served(draft) if name in self.observers]
+        if waiting and waiting.recheck and names:
             before, kept = draft.run, len(draft.records)
-            yield from self._serve(draft, waiting.recheck, [self.observer])
+            yield from self._serve(draft, waiting.recheck, names)
             if replace(draft.run, seq=before.seq) == before:
                 draft.run, draft.records = before, draft.records[:kept]
 
@@ -97,17 +101,20 @@ class Intake:
         return [name for name in draft.run.case.scope.evaluators if name in self.evaluators]
 
     def _serve(self, draft: Draft, exchange: Exchange[Any], names: Sequence[str]) -> Work[None]:
-        if (offers := (yield from self._gather(draft, exchange, names))) is None:
+        spent: list[Usage] = []
+        if (offers := (yield from self._gather(draft, exchange, names, spent))) is None:
             return
         verdict, by = self._admit(draft, exchange, offers), ",".join(names)
         if verdict.refusal:
             problem = Problem(message=f"could not check: the reply of {by} was refused: {verdict.refusal}")
-            self.ledger.feed(draft, FAULT, Input(by=by, body=problem, rejected=verdict.rejected))
+            self.ledger.feed(draft, FAULT, Input(by=by, body=problem, rejected=verdict.rejected, usage=tuple(spent)))
         else:
-            self._enter(draft, verdict, Input(by=by))
+            self._enter(draft, verdict, Input(by=by, usage=tuple(spent)))
 
-    def _gather(self, draft: Draft, exchange: Exchange[Any], names: Sequence[str]) -> Work[list[Offer[Model]] | None]:
-        """Each evaluator's reply, or None once a fault is on record."""
+    def _gather(
+        self, draft: Draft, exchange: Exchange[Any], names: Sequence[str], spent: list[Usage]
+    ) -> Work[list[Offer[Model]] | None]:
+        """Each evaluator's reply, or None once a fault is on record. What they used is added to `spent`."""
         offers = []
         for name in names:
             method = getattr(self.evaluators[name], exchange.kind, None)
@@ -115,10 +122,13 @@ class Intake:
                 if method is None:
                     raise Fault(f"it has no {exchange.kind} method")
                 data = yield Call(method, draft.engine.request(draft.run, exchange), self.timeout)
-                offers.append(Offer(exchange.reply.parse(take_json(data), "its reply"), observed=name == self.observer))
+                reply = exchange.reply.parse(take_json(_metered(data, spent)), "its reply")
+                offers.append(Offer(reply, observed=name in self.observers))
             except Exception as error:
                 problem = Problem(message=f"could not check: the evaluator {name} failed: {describe(error)}")
-                self.ledger.feed(draft, FAULT, Input(by=name, body=problem))
+                with suppress(BadInput):  # Other libraries' errors may have a `usage` of their own.
+                    _metered(vars(error), spent)
+                self.ledger.feed(draft, FAULT, Input(by=name, body=problem, usage=tuple(spent)))
                 return None
         return sorted(offers, key=lambda offer: not offer.observed)
 
@@ -128,6 +138,14 @@ class Intake:
     def _enter(self, draft: Draft, verdict: Verdict, given: Input) -> None:
         admitted = given.model_copy(update={"body": verdict.input, "rejected": verdict.rejected})
         self.ledger.feed(draft, verdict.trigger, admitted)
+
+
+def _metered(data: object, spent: list[Usage]) -> object:
+    """An adapter's reply without its `usage`, which is for the log and not for the machine."""
+    if not isinstance(data, Mapping) or "usage" not in data:
+        return data
+    spent.append(Usage.parse(take_json(data["usage"]), "its usage"))
+    return {key: value for key, value in data.items() if key != "usage"}
 
 
 def describe(error: Exception) -> str:

@@ -28,6 +28,15 @@ class Problem(Model):
     message: str
 
 
+class Usage(Model):
+    """What a model spent on one reply."""
+
+    model: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    requests: int = 0
+
+
 class Input(Model):
     """All that a machine learns from outside in one move."""
 
@@ -39,6 +48,7 @@ class Input(Model):
     digest: str | None = None  # of the reply as it was sent
     recalled: tuple[Note, ...] = ()
     rejected: tuple[Rejection, ...] = ()
+    usage: tuple[Usage, ...] = ()
 
 
 class TaskChange(Model):

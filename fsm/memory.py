@@ -17,9 +17,10 @@ class Note:
 
 @dataclass(frozen=True)
 class Change:
-    """`keep` writes a note and `forget` removes it. `claim` removes exactly this note, or fails the whole commit."""
+    """`keep` writes a note and `forget` removes it. The other two may fail the whole commit: `claim` removes exactly
+    this note, which must be there, and `create` writes one whose topic and key are not."""
 
-    verb: Literal["keep", "forget", "claim"]
+    verb: Literal["keep", "forget", "claim", "create"]
     note: Note
 
 

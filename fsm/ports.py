@@ -76,7 +76,7 @@ class Store(Protocol):
         """Save the run, extend its log and apply the changes in order: all of it, or nothing.
 
         Raises `Conflict` if the stored version is not `run.version - len(records)` (0 for a new run), if another
-        waiting run has the same key, or if a claimed note is not there. With no run, only the memory changes.
+        waiting run has the same key, or if a `claim` or a `create` fails. With no run, only the memory changes.
         """
 
     def load(self, run: str) -> Snapshot | None: ...

@@ -16,6 +16,7 @@ class Scope:
     session: str
     cwd: str
     evaluators: tuple[str, ...]
+    agent: str | None = None  # who asks, for whoever answers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +76,7 @@ class Run(Generic[C]):
     case: C
     state: str
     seq: int = 0  # the number of its last record, and so its version
-    since: datetime  # when the open request was made
+    since: datetime  # when the open request was made, or the run ended
     request: str | None = None
     about: str | None = None  # what the open request is about: it keeps its id while this stays the same
     requests: int = 0

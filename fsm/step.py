@@ -1,5 +1,6 @@
 """What a caller sees of a run: the step, and the one request that it waits on."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import Field
@@ -134,7 +135,9 @@ class Step(Model):
     run: str
     protocol: str
     session: str
+    agent: str | None = None
     state: str
+    since: datetime  # when the open request was made, or the run ended
     proceed: bool
     outcome: str | None
     request: Annotated[Request, Field(discriminator="kind")] | None

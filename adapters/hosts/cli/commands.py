@@ -8,33 +8,57 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import epistemics
-from epistemics import BadInput, Client, Fault, Step
+from epistemics import BadInput, Client, Editor, Fault, Step, settings
 from epistemics.adapters.channels.person import at_terminal, user_name
+from epistemics.adapters.channels.screen import Screen
+from epistemics.adapters.editors.embedded import EmbeddedEditor
 from epistemics.adapters.hosts.claude_code.questions import payload
-from epistemics.adapters.hosts.cli import hosting, living, show
+from epistemics.adapters.hosts.cli import living, show
 from epistemics.adapters.hosts.cli.status import Status
 from epistemics.adapters.workspace.text import FILE_BYTES, decode, encoding, read_text, unreadable
 
+_UNSET = dict.fromkeys("json store server verbose evaluator editor claude_code remember format fail_on".split())
+
+# These open what they need themselves. Some must work whatever the state of the settings and the store.
+_STANDALONE = {
+    "doctor": "hosting.examine",
+    "eval": "measuring.evaluate",
+    "export": "keeping.export",
+    "install": "hosting.set_up",
+    "mcp": "hosting.serve_mcp",
+    "pause": "hosting.rest",
+    "prune": "keeping.prune",
+    "serve": "serving.serve",
+    "token": "serving.token",
+    "uninstall": "hosting.set_up",
+}
+
 
 def run(arguments: Namespace) -> Status:
-    unset = {"json": False, "store": None, "verbose": False, "evaluator": None, "claude_code": False}
-    args = Namespace(**unset | vars(arguments))
-    args.json |= args.claude_code
+    args = Namespace(**_UNSET | vars(arguments))
+    args.json = bool(args.json or args.claude_code)
     if args.verbose:
         logger = logging.getLogger("epistemics")
         logger.addHandler(logging.StreamHandler(sys.stderr))
         logger.setLevel(logging.INFO)
-    if args.command in hosting.COMMANDS:  # These must work whatever the state of the settings and the store.
-        return hosting.COMMANDS[args.command](args)
-    channel = epistemics.TerminalChannel() if at_terminal() and not args.json else None
-    with Client(args.store, evaluator=args.evaluator, channel=channel) as client:
+    if args.command in _STANDALONE:
+        return _loaded(_STANDALONE[args.command])(args)
+    for_ci = args.command == "contextualize" and bool(args.format or args.fail_on)
+    attended = at_terminal() and not args.json and not for_ci
+    channel = epistemics.TerminalChannel() if attended else None
+    with Client(args.store, evaluator=args.evaluator, channel=channel, editor=_editor(args, attended)) as client:
+        if for_ci:
+            return _loaded("reviewing.annotate")(client, args)
         if args.command not in STEPS:
             return REPORTS[args.command](client, args) or Status.PROCEED
         try:
             step = STEPS[args.command](client, args)
+            if args.remember:
+                _loaded("reviewing.remember")(client, step, args)
         except Fault as fault:
             if fault.step and args.json:
                 show.as_json(fault.step.model_dump(mode="json"))
@@ -49,6 +73,19 @@ def run(arguments: Namespace) -> Status:
     return Status.WAITING if step.request else Status.PROCEED if step.proceed else Status.NOT_CLEARED
 
 
+def _loaded(name: str) -> Callable[..., Status]:
+    module, function = name.split(".")
+    command: Callable[..., Status] = getattr(import_module(f"{__package__}.{module}"), function)
+    return command
+
+
+def _editor(args: Namespace, attended: bool) -> Editor | str:
+    """Unless someone chose an editor, files are changed only before a person's eyes."""
+    name: str = args.editor or settings.load().editor or ("embedded" if attended else "none")
+    screen = Screen(sys.stderr if args.json else sys.stdout)
+    return EmbeddedEditor(lambda diff: screen.say(diff, wrap=False)) if name.lower() == "embedded" else name
+
+
 def _gap(client: Client, args: Namespace) -> Step:
     if bool(args.words) == bool(args.plan):
         raise BadInput("give either an action after --, as in `epistemics gap -- git reset --hard`, or --plan FILE")
@@ -61,7 +98,7 @@ def _gap(client: Client, args: Namespace) -> Step:
     return client.gap(
         action,
         said=args.said,
-        relayed=args.claude_code,
+        relayed=bool(args.claude_code),
         boundary=(args.boundary or "implementation") if args.plan else None,
         host_approves_plan=args.host_approves_plan,
         session=args.session,

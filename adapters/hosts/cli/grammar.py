@@ -17,6 +17,7 @@ EXAMPLES = {
     "contextualize": [
         "contextualize",
         "contextualize src --base main",
+        "contextualize --base origin/main --format github --fail-on significant",
         "contextualize --result report.md --context brief.md --evaluator host",
     ],
     "answer": ["answer RUN ask-2 revise --text 'stash my edits first'", "answer RUN ask-2 exit"],
@@ -38,7 +39,13 @@ EXAMPLES = {
     "doctor": ["doctor"],
     "hook": ["hook claude-code"],
     "mcp": ["mcp"],
+    "eval": ["eval --evaluator openai-chat:NAME", "eval cases.jsonl --evaluator embedded"],
+    "serve": ["serve", "serve --store postgresql://db/epistemics --public-url https://ask.example.com --deadline 4h"],
+    "token": ["token create nightly-job --role agent", "token list", "token revoke nightly-job"],
+    "export": ["export > record.jsonl"],
+    "prune": ["prune --older-than 90d"],
 }
+EVALUATORS = "embedded (default), host or PROVIDER:MODEL; or several, as in embedded,host"
 STATUSES = "exit status: 0 proceed, 1 fault, 2 bad input, 3 waiting, 4 ended without clearance"
 
 # These take any text, even text that looks like a flag.
@@ -68,9 +75,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 def _parser() -> argparse.ArgumentParser:
     common = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
     common.add_argument("--json", action="store_true", help="print JSON, and never ask on the terminal")
-    common.add_argument(
-        "--store", metavar="URL", help="sqlite:///PATH (default: EPISTEMICS_STORE, or your data folder)"
-    )
+    common.add_argument("--store", metavar="URL", help="sqlite:///PATH or postgresql://… (default: your data folder)")
+    common.add_argument("--server", metavar="URL", help="keep runs on this service (token: EPISTEMICS_TOKEN)")
     common.add_argument("--verbose", action="store_true", help="write each transition to standard error")
 
     parser = _Parser(
@@ -119,11 +125,18 @@ def _parser() -> argparse.ArgumentParser:
         choices=["specified", "approved", "mechanical", "read-only", "context-gathered"],
         help="with --auto, why no check is needed: %(choices)s",
     )
+    fit.add_argument("--format", type=str.lower, choices=["sarif", "github"], help="for CI: list, and ask nothing")
+    fit.add_argument(
+        "--fail-on",
+        type=str.lower,
+        choices=["minor", "significant", "critical"],
+        help="with --format, exit 4 at or above this severity",
+    )
     for starter in gap, fit:
         starter.add_argument("--said", metavar="TEXT", default="", help="what the user asked for")
         starter.add_argument("--session", metavar="ID", help="runs in one session remember each other's answers")
         starter.add_argument("--cwd", metavar="DIR", default=".", help="where the work is, and where file names start")
-        starter.add_argument("--evaluator", metavar="NAMES", help="embedded (default), host, or embedded,host")
+        starter.add_argument("--evaluator", metavar="NAMES", help=EVALUATORS)
 
     answer = command("answer", "answer a waiting question", "run", "request")
     answer.add_argument("option", metavar="OPTION", nargs="?", help="an option's id, exit, silence or dismiss-all")
@@ -132,7 +145,11 @@ def _parser() -> argparse.ArgumentParser:
     reply = command("reply", "reply to a scan, assess or adapt request", "run", "request")
     reply.add_argument("--data", metavar="JSON|@FILE|-", required=True)
 
-    command("resume", "go on with a run that waits, or that stopped at a fault", "run")
+    resume = command("resume", "go on with a run that waits, or that stopped at a fault", "run")
+    for adapting in fit, answer, resume:
+        adapting.add_argument("--editor", metavar="NAME", help="embedded (on a terminal), none or PROVIDER:MODEL")
+    for dismissing in gap, fit, answer:
+        dismissing.add_argument("--remember", action="store_true", help="write what you dismiss to epistemics.toml")
     command("show", "print where a run stands", "run")
     runs = command("runs", "list runs, newest first")
     runs.add_argument("--waiting", action="store_true", help="only those that wait")
@@ -160,6 +177,23 @@ def _parser() -> argparse.ArgumentParser:
     command("doctor", "try the installed hook from end to end")
     command("hook", "take one event of a host on standard input").add_argument("host", choices=["claude-code"])
     command("mcp", "serve MCP on standard input and output")
+
+    measure = command("eval", "measure an evaluator on labelled cases")
+    measure.add_argument("corpus", metavar="CORPUS", nargs="?", help="JSON Lines (default: the cases that we ship)")
+    measure.add_argument("--evaluator", metavar="NAMES", help=EVALUATORS)
+    serve = command("serve", "run the service, with its web inbox")
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    serve.add_argument("--port", type=int, default=8750, help="default: %(default)s")
+    serve.add_argument("--public-url", metavar="URL", help="where people reach it, for links and cookies")
+    serve.add_argument("--webhook", metavar="URL", action="append", default=[], help="tell this address of questions")
+    serve.add_argument("--deadline", metavar="TIME", help="after this long, an unanswered gap is silence")
+    token = command("token", "create, list or revoke the service's tokens")
+    token.add_argument("verb", type=str.lower, choices=["create", "list", "revoke"])
+    token.add_argument("name", metavar="NAME", nargs="?", help="who holds it, as the log will say")
+    token.add_argument("--role", type=str.lower, choices=["agent", "reviewer"], help="agents ask, reviewers answer")
+    command("export", "print every run's log, as JSON Lines that replay")
+    prune = command("prune", "delete runs that ended long ago")
+    prune.add_argument("--older-than", metavar="AGE", required=True, help="such as 90d")
     for used_by_skills in gap, fit, reply:
         used_by_skills.add_argument(
             "--claude-code", action="store_true", help="print JSON for the model, and take --said as only its word"
