@@ -13,7 +13,7 @@ from pathlib import Path
 from epistemics.catalogue import replay
 from epistemics.client import Client
 from epistemics.fsm.errors import Conflict, StaleRequest
-from epistemics.fsm.memory import Change, Note
+from epistemics.fsm.memory import Change, Note, digest
 from epistemics.fsm.ports import Snapshot, Store
 
 try:
@@ -27,7 +27,7 @@ Open = Callable[[], Store]
 
 RUN = Snapshot(id="a", version=1, protocol="p", session="s", waiting=True, key=None, body="{}")
 NOTE = Note("topic", "key", "value")
-AWKWARD = "'); DROP TABLE runs; -- %s ? :id \\ \u2028 \N{SNOWMAN}"
+AWKWARD = "'); DROP TABLE runs; -- %s ? :id \\ \u2028 \N{SNOWMAN} \0 \x010000 \ud800"
 GAP = {"type": "procedural", "subject": "s", "question": "Q?", "evidence": [{"source": "action", "quote": "drop"}]}
 
 
@@ -78,6 +78,20 @@ class StoreContract:
         store.commit(RUN, ["one"], changes)
         assert list(store.recall(["topic"])) == [newer]
 
+    def test_a_note_is_created_only_where_there_is_none(self, open_store: Open) -> None:
+        store, newer = open_store(), replace(NOTE, value="newer")
+        store.commit(None, [], [Change("create", NOTE)])
+        with pytest.raises(Conflict):
+            store.commit(RUN, ["one"], [Change("keep", Note("other")), Change("create", newer)])
+        assert (store.load("a"), list(store.recall(["topic", "other"]))) == (None, [NOTE])
+        store.commit(None, [], [Change("claim", NOTE), Change("create", newer)])
+        assert list(store.recall(["topic"])) == [newer]
+
+    def test_a_note_may_have_a_long_key(self, open_store: Open) -> None:
+        store, note = open_store(), replace(NOTE, key="".join(digest(number) for number in range(400)))
+        store.commit(None, [], [Change("keep", note)])
+        assert (list(store.recall(["topic"])), list(store.recall([]))) == ([note], [])
+
     def test_one_run_waits_on_a_key(self, open_store: Open) -> None:
         store, first, second = open_store(), replace(RUN, key="k"), replace(RUN, id="b", key="k")
         store.commit(first, ["one"], [])
@@ -108,6 +122,12 @@ class StoreContract:
         open_store().commit(None, [], [Change("keep", NOTE)])
         claims = [partial(open_store().commit, None, [], [Change("claim", NOTE)]) for _ in range(8)]
         assert len(_winners(claims, Conflict)) == 1
+
+    def test_one_of_many_racing_creations_wins(self, open_store: Open) -> None:
+        notes = [replace(NOTE, value=str(number)) for number in range(8)]
+        racers = [partial(open_store().commit, None, [], [Change("create", note)]) for note in notes]
+        (winner,) = _winners(racers, Conflict)
+        assert list(open_store().recall(["topic"])) == [notes[winner]]
 
     @pytest.mark.parametrize("attempt", range(5))
     def test_one_of_many_racing_replies_wins(self, open_store: Open, tmp_path: Path, attempt: int) -> None:

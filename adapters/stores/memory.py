@@ -69,8 +69,9 @@ class MemoryStore:
         topics = {change.note.topic: dict(self._topics.get(change.note.topic, {})) for change in changes}
         for change in changes:
             note, notes = change.note, topics[change.note.topic]
-            if change.verb == "keep":
+            found = notes.pop(note.key, None)
+            if {"claim": found != note, "create": found is not None}.get(change.verb):
+                raise Conflict("someone else got to a note first")
+            if change.verb in ("keep", "create"):
                 notes[note.key] = note
-            elif notes.pop(note.key, None) != note and change.verb == "claim":
-                raise Conflict("a note was claimed by someone else")
         return topics

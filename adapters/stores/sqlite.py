@@ -5,16 +5,18 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from epistemics.adapters.stores.tables import Tables, cells, escape
 from epistemics.fsm.errors import BadInput, Conflict, EpistemicsError, Fault
-from epistemics.fsm.memory import Change, Note
+from epistemics.fsm.memory import Change
 from epistemics.fsm.ports import Snapshot
 
 APPLICATION_ID = 0x45504953  # "EPIS", which tells our file from another program's
 BUSY_SECONDS = 15.0
+WATCH_SECONDS = 0.05
 
 # Entry n takes the schema from version n to n + 1. Add entries, and never edit one.
 MIGRATIONS = (
@@ -23,26 +25,34 @@ MIGRATIONS = (
         "INSERT INTO secret VALUES (randomblob(32))",
         """CREATE TABLE runs (
             number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, version INTEGER NOT NULL, protocol TEXT NOT NULL,
-            session TEXT NOT NULL, waiting INTEGER NOT NULL, key TEXT, body TEXT NOT NULL)""",
+            session TEXT NOT NULL, owner TEXT, waiting INTEGER NOT NULL, key TEXT, touched REAL NOT NULL,
+            body TEXT NOT NULL)""",
         "CREATE UNIQUE INDEX runs_by_key ON runs (key) WHERE waiting",
         "CREATE INDEX runs_waiting ON runs (number) WHERE waiting",
         "CREATE INDEX runs_by_session ON runs (session)",
-        # One row for each commit, holding its records as JSON Lines.
-        "CREATE TABLE logs (run TEXT NOT NULL, version INTEGER NOT NULL, lines TEXT NOT NULL, UNIQUE (run, version))",
-        "CREATE TABLE notes (topic TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (topic, key)) WITHOUT ROWID",
+        "CREATE INDEX runs_by_owner ON runs (owner) WHERE owner IS NOT NULL",
+        "CREATE TABLE logs (place INTEGER PRIMARY KEY, lines TEXT NOT NULL)",
+        """CREATE TRIGGER logs_go_with_runs AFTER DELETE ON runs BEGIN
+            DELETE FROM logs WHERE place BETWEEN old.number << 32 AND (old.number << 32) + old.version; END""",
+        """CREATE TABLE notes (
+            topic TEXT, key TEXT, touched REAL NOT NULL, value TEXT NOT NULL, PRIMARY KEY (topic, key)
+        ) WITHOUT ROWID""",
     ),
 )
 
-_RUNS = "SELECT id, version, protocol, session, waiting, key, body FROM runs"
+_START = "INSERT INTO runs VALUES (NULL, :id, :version, :protocol, :session, :owner, :waiting, :key, :touched, :body)"
+_MOVE = "UPDATE runs SET version = :version, touched = :touched, body = :body{} WHERE id = :id AND version = :expected"
+_LOG = "INSERT INTO logs VALUES ((SELECT number << 32 FROM runs WHERE id = :id) + :version, :lines)"
 _CHANGES = {
-    "keep": "INSERT OR REPLACE INTO notes VALUES (:topic, :key, :value)",
+    "keep": "INSERT OR REPLACE INTO notes VALUES (:topic, :key, :touched, :value)",
+    "create": "INSERT OR IGNORE INTO notes VALUES (:topic, :key, :touched, :value)",
     "forget": "DELETE FROM notes WHERE topic = :topic AND key = :key",
     "claim": "DELETE FROM notes WHERE topic = :topic AND key = :key AND value = :value",
 }
 _UNUSABLE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM", "SQLITE_NOTADB")
 
 
-class SQLiteStore:
+class SQLiteStore(Tables):
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().absolute()
         self._lock = threading.Lock()
@@ -52,30 +62,20 @@ class SQLiteStore:
     def commit(self, run: Snapshot | None, records: Sequence[str], changes: Sequence[Change]) -> None:
         with self._connection() as db, _transaction(db):
             if run:
-                _save(db, run, run.version - len(records))
-                db.execute("INSERT INTO logs VALUES (?, ?, ?)", (run.id, run.version, "\n".join(records)))
+                _save(db, cells(run, records))
             for change in changes:
-                if db.execute(_CHANGES[change.verb], vars(change.note)).rowcount == 0 and change.verb == "claim":
-                    raise Conflict("a note was claimed by someone else")
+                note = {name: escape(text) for name, text in vars(change.note).items()}
+                done = db.execute(_CHANGES[change.verb], note | {"touched": time.time()}).rowcount
+                if not done and change.verb != "forget":
+                    raise Conflict("someone else got to a note first")
 
-    def load(self, run: str) -> Snapshot | None:
-        return next(self._snapshots("id = ?", run), None)
-
-    def waiting(self, key: str) -> Snapshot | None:
-        return next(self._snapshots("key = ? AND waiting", key), None)
-
-    def runs(self, *, session: str | None, waiting: bool, limit: int) -> Sequence[Snapshot]:
-        where = ("waiting" if waiting else "1") + ("" if session is None else " AND session = ?")
-        values = [] if session is None else [session]
-        return list(self._snapshots(f"{where} ORDER BY number DESC LIMIT ?", *values, limit))
-
-    def log(self, run: str) -> Sequence[str]:
-        rows = self._select("SELECT lines FROM logs WHERE run = ? ORDER BY version", run)
-        return [line for (lines,) in rows for line in lines.split("\n")]
-
-    def recall(self, topics: Sequence[str]) -> Sequence[Note]:
-        marks = ", ".join("?" * len(topics))
-        return [Note(*row) for row in self._select(f"SELECT * FROM notes WHERE topic IN ({marks})", *topics)]
+    def watch(self, stop: threading.Event) -> Iterator[str | None]:
+        while not stop.is_set():
+            try:
+                with closing(SQLiteStore(self.path)) as own:  # A connection is not told of its own commits.
+                    yield from own._commits(stop)
+            except EpistemicsError:
+                stop.wait(1)
 
     def secret(self) -> bytes:
         if self._secret is None:
@@ -89,11 +89,21 @@ class SQLiteStore:
                 self._db.close()
             self._db = None
 
-    def _snapshots(self, where: str, *values: object) -> Iterator[Snapshot]:
-        for id, version, protocol, session, waiting, key, body in self._select(f"{_RUNS} WHERE {where}", *values):
-            yield Snapshot(id, version, protocol, session, bool(waiting), key, body)
+    def _commits(self, stop: threading.Event) -> Iterator[str | None]:
+        """Only a run that waits can move, so it is enough to compare those and to look for new ones."""
+        self.secret()  # which makes the file
+        seen = self._rows("PRAGMA data_version")
+        ((newest,),) = self._rows("SELECT coalesce(max(number), 0) FROM runs")
+        waiting = set(self._execute("SELECT id, version FROM runs WHERE waiting", ()))
+        yield None
+        while not stop.wait(WATCH_SECONDS):
+            if seen != (seen := self._rows("PRAGMA data_version")):
+                started = dict(self._execute("SELECT id, number FROM runs WHERE number > ?", [newest]))
+                before, waiting = waiting, set(self._execute("SELECT id, version FROM runs WHERE waiting", ()))
+                newest = max(started.values(), default=newest)
+                yield from started.keys() | {id for id, _ in before ^ waiting}
 
-    def _select(self, query: str, *values: object) -> list[Any]:
+    def _execute(self, query: str, values: Sequence[object]) -> list[Any]:
         with self._explained():
             if self._db is None and not self.path.exists():
                 return []
@@ -150,19 +160,16 @@ class SQLiteStore:
         return int(version)
 
 
-def _save(db: sqlite3.Connection, run: Snapshot, expected: int) -> None:
-    if expected == 0:
-        query = "INSERT INTO runs VALUES (NULL, :id, :version, :protocol, :session, :waiting, :key, :body)"
-    else:
-        # Naming `waiting` rewrites its two indexes, so it is named only when the run ends.
-        ending = "" if run.waiting else ", waiting = 0"
-        query = f"UPDATE runs SET version = :version, body = :body{ending} WHERE id = :id AND version = {expected}"
+def _save(db: sqlite3.Connection, run: dict[str, Any]) -> None:
+    # Naming `waiting` rewrites its two indexes, so it is named only when the run ends.
+    query = _MOVE.format("" if run["waiting"] else ", waiting = 0") if run["expected"] else _START
     try:
-        saved = db.execute(query, vars(run)).rowcount
+        saved = db.execute(query, run).rowcount
     except sqlite3.IntegrityError:
         saved = 0
     if not saved:
-        raise Conflict(f"run {run.id} has moved on, or another waits on the same thing")
+        raise Conflict(f"run {run['id']} has moved on, or another waits on the same thing")
+    db.execute(_LOG, run)
 
 
 def _use_wal(db: sqlite3.Connection) -> None:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from epistemics import BadInput, Client, Fault, MemoryStore, SQLiteStore
+from epistemics.adapters.stores.postgres import PostgresStore
 from epistemics.testing import StoreContract
 from tests.player import HIGH, Player, gap
 from tests.support import SCALE, epistemics
@@ -23,6 +24,13 @@ class TestSQLite(StoreContract):
     def open_store(self, tmp_path):
         with ExitStack() as stack:
             yield lambda: stack.enter_context(closing(SQLiteStore(tmp_path / "runs.db")))
+
+
+class TestPostgres(StoreContract):
+    @pytest.fixture
+    def open_store(self, database):
+        with ExitStack() as stack:
+            yield lambda: stack.enter_context(closing(PostgresStore(database)))
 
 
 def sql(file, statement):
@@ -81,7 +89,7 @@ def test_a_dialogue_never_scans_a_table(tmp_path):
     queries = [text for text in statements if text.startswith(("SELECT", "UPDATE", "DELETE"))]
     plans = [row[3] for query in queries for row in sql(tmp_path / "runs.db", f"EXPLAIN QUERY PLAN {query}")]
     assert len(plans) > 10
-    assert all(plan.startswith("SEARCH") for plan in plans)
+    assert not [plan for plan in plans if plan.startswith("SCAN")]
 
 
 @pytest.mark.campaign

@@ -1,0 +1,110 @@
+"""Our schema in Postgres, and how replicas that start together bring it up to date."""
+
+import os
+from typing import Any
+
+import psycopg
+
+from epistemics.fsm.errors import BadInput
+
+CHANNEL = "epistemics_runs"
+LOCK = 0x45504953  # "EPIS": the advisory lock under which one replica migrates while the others wait
+
+# Entry n takes the schema from version n to n + 1. Add entries, and never edit one.
+MIGRATIONS = (
+    """
+    CREATE TABLE runs (
+        number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, id text NOT NULL UNIQUE, version integer NOT NULL,
+        protocol text NOT NULL, session text NOT NULL, owner text, waiting boolean NOT NULL, key text,
+        touched double precision NOT NULL, body text NOT NULL);
+    CREATE UNIQUE INDEX runs_by_key ON runs (key) WHERE waiting;
+    CREATE INDEX runs_waiting ON runs (number) WHERE waiting;
+    CREATE INDEX runs_by_session ON runs (session, number);
+    CREATE INDEX runs_by_owner ON runs (owner, number) WHERE owner IS NOT NULL;
+    CREATE TABLE logs (place bigint PRIMARY KEY, lines text NOT NULL);
+    -- A key may be too long for an index, so its digest, the slot, stands in for it.
+    CREATE TABLE notes (
+        topic text COLLATE "C", slot text, key text NOT NULL, touched double precision NOT NULL, value text NOT NULL,
+        PRIMARY KEY (topic, slot));
+
+    CREATE FUNCTION drop_log() RETURNS trigger LANGUAGE plpgsql SET search_path = epistemics AS $$
+    BEGIN
+        DELETE FROM logs WHERE place BETWEEN old.number << 32 AND (old.number << 32) + old.version;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER logs_go_with_runs AFTER DELETE ON runs FOR EACH ROW EXECUTE FUNCTION drop_log();
+
+    -- A whole commit in one round trip. A conflict of any kind is a unique_violation.
+    CREATE FUNCTION save(
+        _changes json, _touched double precision, _id text = NULL, _version integer = NULL, _expected integer = NULL,
+        _protocol text = NULL, _session text = NULL, _owner text = NULL, _waiting boolean = NULL, _key text = NULL,
+        _body text = NULL, _lines text = NULL
+    ) RETURNS void LANGUAGE plpgsql AS $$
+    DECLARE
+        saved bigint;
+        change record;
+    BEGIN
+        IF _expected = 0 THEN
+            INSERT INTO runs
+                VALUES (DEFAULT, _id, _version, _protocol, _session, _owner, _waiting, _key, _touched, _body)
+                RETURNING number INTO saved;
+        ELSIF _expected > 0 THEN
+            UPDATE runs SET version = _version, waiting = _waiting, touched = _touched, body = _body
+                WHERE id = _id AND version = _expected RETURNING number INTO saved;
+        END IF;
+        IF _id IS NOT NULL THEN
+            IF saved IS NULL THEN RAISE unique_violation; END IF;
+            INSERT INTO logs VALUES ((saved << 32) + _version, _lines);
+            PERFORM pg_notify('epistemics_runs', _id);
+        END IF;
+        FOR change IN
+            SELECT * FROM json_to_recordset(_changes) AS given(verb text, topic text, slot text, key text, value text)
+        LOOP
+            CASE change.verb
+            WHEN 'keep' THEN
+                INSERT INTO notes VALUES (change.topic, change.slot, change.key, _touched, change.value)
+                    ON CONFLICT (topic, slot) DO UPDATE SET touched = _touched, value = change.value;
+            WHEN 'create' THEN
+                INSERT INTO notes VALUES (change.topic, change.slot, change.key, _touched, change.value);
+            WHEN 'forget' THEN
+                DELETE FROM notes WHERE topic = change.topic AND slot = change.slot;
+            WHEN 'claim' THEN
+                DELETE FROM notes WHERE topic = change.topic AND slot = change.slot AND value = change.value;
+                IF NOT FOUND THEN RAISE unique_violation; END IF;
+            END CASE;
+        END LOOP;
+    END $$;
+    """,
+)
+
+
+def migrate(db: psycopg.Connection[Any], name: str) -> None:
+    if _version(db, name) == len(MIGRATIONS):
+        return
+    with db.transaction():
+        db.execute("SET LOCAL statement_timeout = 0")
+        db.execute("SELECT pg_advisory_xact_lock(%s)", [LOCK])
+        version = _version(db, name)  # again, since another replica may have got here first
+        if version == 0:
+            # An operator may have made the schema for a role that is not allowed to.
+            if not db.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'epistemics'").fetchone():
+                db.execute("CREATE SCHEMA epistemics")
+            db.execute("CREATE TABLE epistemics.store (version integer NOT NULL, secret bytea NOT NULL)")
+            db.execute("INSERT INTO store VALUES (0, %s)", [os.urandom(32)])
+        for migration in MIGRATIONS[version:]:
+            db.execute(migration)
+        db.execute("UPDATE store SET version = %s", [len(MIGRATIONS)])
+
+
+def _version(db: psycopg.Connection[Any], name: str) -> int:
+    tables = {table for (table,) in db.execute("SELECT tablename::text FROM pg_tables WHERE schemaname = 'epistemics'")}
+    if not tables:
+        if (encoding := db.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            raise BadInput(f"the store {name} is in {encoding}, which cannot hold all text; create it with UTF8")
+        return 0
+    row = db.execute("SELECT version FROM epistemics.store").fetchone() if "store" in tables else None
+    if row is None:
+        raise BadInput(f"the schema epistemics in {name} is damaged or another program's; choose another database")
+    if row[0] > len(MIGRATIONS):
+        raise BadInput(f"the store {name} is from a newer epistemics (schema {row[0]}); upgrade to open it")
+    return int(row[0])

@@ -1,0 +1,33 @@
+"""What a service and its operator need of a store, beyond what a run does."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import Protocol, runtime_checkable
+
+from epistemics.fsm.ports import Snapshot, Store
+
+
+@runtime_checkable
+class SharedStore(Store, Protocol):
+    """A store that many processes use at once."""
+
+    def page(
+        self, *, prefix: str = "", waiting: bool = False, before: str | None = None, limit: int
+    ) -> Sequence[Snapshot]:
+        """Runs whose session starts with `prefix`, newest first, from the one that precedes the run `before`.
+
+        A prefix that ends at its first "/" or ":" names an owner, and has an index. An unknown `before` gives nothing.
+        """
+
+    def watch(self, stop: threading.Event) -> Iterator[str | None]:
+        """The ids of runs as any process commits them, until `stop` is set. It outlasts a store that is away.
+
+        None says that anything may have changed. It comes first, once the watch has begun, and after each outage.
+        """
+
+    def records(self) -> Iterator[str]:
+        """Every log, run after run, oldest first, read a little at a time."""
+
+    def prune(self, older_than: timedelta) -> int:
+        """Remove the runs that ended that long ago and the sessions' notes of that age. Returns how many runs went."""

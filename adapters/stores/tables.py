@@ -1,0 +1,115 @@
+"""The tables that SQLite and Postgres have in common, and every query that both can run.
+
+`runs` has one row for each run. `logs` has one for each commit, with its records as JSON Lines, at the `place`
+(number << 32) + version: a run's log is one range of the primary key, and a commit has no other index to write.
+"""
+
+import re
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from epistemics.fsm.memory import Note
+from epistemics.fsm.ports import Snapshot
+
+if TYPE_CHECKING:
+    from datetime import timedelta
+
+BATCH = 200  # rows that an export reads, or a pruning removes, while others wait
+
+# The kinds of topic that belong to a session, and so age with its runs. Losing one can only bring a question back.
+# Any other kind (tokens, the outbox, a project's dimensions) is never pruned.
+SESSION_NOTES = "answers changed clearance created deferred dismissed raised said settled".split()
+
+
+class Tables(ABC):
+    def load(self, run: str) -> Snapshot | None:
+        return next(self._snapshots("id = ?", run), None)
+
+    def waiting(self, key: str) -> Snapshot | None:
+        return next(self._snapshots("key = ? AND waiting", key), None)
+
+    def runs(self, *, session: str | None, waiting: bool, limit: int) -> Sequence[Snapshot]:
+        return self._newest({"session = ?": session}, waiting, limit)
+
+    def page(
+        self, *, prefix: str = "", waiting: bool = False, before: str | None = None, limit: int
+    ) -> Sequence[Snapshot]:
+        indexed = None if waiting else owner(prefix)  # Few runs wait, so theirs is the better index.
+        conditions = {
+            "owner = ?": indexed,
+            f"substr(session, 1, {len(escape(prefix))}) = ?": None if prefix in ("", indexed) else prefix,
+            "number < (SELECT number FROM runs WHERE id = ?)": before,
+        }
+        return self._newest(conditions, waiting, limit)
+
+    def log(self, run: str) -> Sequence[str]:
+        start = "(SELECT number << 32 FROM runs WHERE id = ?)"
+        query = f"SELECT lines FROM logs WHERE place > {start} AND place < {start} + 4294967296 ORDER BY place"
+        return [line for (lines,) in self._rows(query, run, run) for line in lines.split("\n")]
+
+    def records(self) -> Iterator[str]:
+        place = 0
+        while rows := self._rows(f"SELECT place, lines FROM logs WHERE place > ? ORDER BY place LIMIT {BATCH}", place):
+            place = rows[-1][0]
+            yield from (line for _, lines in rows for line in lines.split("\n"))
+
+    def recall(self, topics: Sequence[str]) -> Sequence[Note]:
+        query = f"SELECT topic, key, value FROM notes WHERE topic IN ({', '.join('?' * len(topics))})"
+        return [Note(*row) for row in self._rows(query, *topics)] if topics else []
+
+    def prune(self, older_than: "timedelta") -> int:
+        cutoff, removed, last = time.time() - older_than.total_seconds(), 0, 0
+        old = "NOT waiting AND touched < ? AND number > ?"
+        while rows := self._rows(f"SELECT number FROM runs WHERE {old} ORDER BY number LIMIT {BATCH}", cutoff, last):
+            self._rows(f"DELETE FROM runs WHERE {old} AND number <= ?", cutoff, last, rows[-1][0])
+            removed, last = removed + len(rows), rows[-1][0]
+            time.sleep(0.01)  # SQLite's lock has no queue, so leave others a gap.
+        # Clearances go no later than the newer notes that void them.
+        for kind in SESSION_NOTES:
+            self._rows(
+                "DELETE FROM notes WHERE topic > ? AND topic < ? AND touched < ?", f"{kind}:", f"{kind};", cutoff
+            )
+        return removed
+
+    @abstractmethod
+    def _execute(self, query: str, values: Sequence[object]) -> list[Any]:
+        """Run one statement, with "?" for each value, as a transaction of its own."""
+
+    def _rows(self, query: str, *values: object) -> list[list[Any]]:
+        rows = self._execute(query, [escape(value) if isinstance(value, str) else value for value in values])
+        return [[unescape(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+
+    def _newest(self, conditions: dict[str, str | None], waiting: bool, limit: int) -> list[Snapshot]:
+        given = {text: value for text, value in conditions.items() if value is not None}
+        where = " AND ".join(["waiting" if waiting else "TRUE", *given])
+        return list(self._snapshots(f"{where} ORDER BY number DESC LIMIT {limit:d}", *given.values()))
+
+    def _snapshots(self, where: str, *values: object) -> Iterator[Snapshot]:
+        query = f"SELECT id, version, protocol, session, waiting, key, body FROM runs WHERE {where}"
+        for id, version, protocol, session, waiting, key, body in self._rows(query, *values):
+            yield Snapshot(id, version, protocol, session, bool(waiting), key, body)
+
+
+def cells(run: Snapshot, records: Sequence[str]) -> dict[str, Any]:
+    """What a commit writes of a run, by name."""
+    named = vars(run) | {"owner": owner(run.session), "lines": "\n".join(records)}
+    escaped = {name: escape(value) if isinstance(value, str) else value for name, value in named.items()}
+    return escaped | {"expected": run.version - len(records), "touched": time.time()}
+
+
+def owner(session: str) -> str | None:
+    found = re.match("[^/:]*[/:]", session)
+    return found[0] if found else None
+
+
+def escape(text: str) -> str:
+    """A database's text holds neither NUL nor half of a surrogate pair. Each becomes U+0001 and four hex digits."""
+    if text.isascii() and "\0" not in text and "\1" not in text:
+        return text
+    return re.sub("[\0\1\ud800-\udfff]", lambda found: f"\1{ord(found[0]):04x}", text)
+
+
+def unescape(text: str) -> str:
+    return re.sub("\1([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), text) if "\1" in text else text
