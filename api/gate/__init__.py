@@ -1,0 +1,129 @@
+"""One gate for tool calls. `arguments` turns a call into an action, `evidence` scans it, and `release` takes it
+through the protocol and lets it out at most once. `scope` is how a host says which call this is.
+"""
+
+import inspect
+import os
+import secrets
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import partial, wraps
+from typing import Any, TypeVar, cast, overload
+
+from epistemics.client import AsyncClient, Client
+from epistemics.fsm.errors import BadInput
+from epistemics.fsm.loops import run_async, run_sync
+from epistemics.fsm.memory import digest
+from epistemics.gate import scope
+from epistemics.gate.held import Held
+from epistemics.gate.release import Release
+from epistemics.gate.tool import Check, Tool, is_async
+
+F = TypeVar("F", bound=Callable[..., Any])
+Releases = Callable[[tuple[Any, ...], dict[str, Any]], Release]
+
+_ATTRIBUTE = "__epistemics_releases__"
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Wraps functions, so that a call runs only once nothing is left to ask about it."""
+
+    client: Client | AsyncClient
+    session: str | None = field(default=None, kw_only=True)
+    agent: str | None = field(default=None, kw_only=True)
+    cwd: str | os.PathLike[str] = field(default=".", kw_only=True)
+    _own_session: str = field(default_factory=lambda: f"gate-{secrets.token_hex(6)}", init=False, repr=False)
+
+    @overload
+    def tool(self, function: F, /) -> F: ...
+
+    @overload
+    def tool(
+        self,
+        *,
+        read_only: bool = False,
+        irreversible: bool = True,
+        high_impact: bool = False,
+        check: Check | None = None,
+        ignore: Collection[str] = (),
+    ) -> Callable[[F], F]: ...
+
+    def tool(self, function: F | None = None, /, **marks: Any) -> F | Callable[[F], F]:
+        """Gate a function. A call that does not run raises `Held`.
+
+        Unmarked, a tool counts as irreversible and each new call is asked about. With a `check`, which takes any of
+        the tool's parameters and returns `Concern`s, those are asked instead. `ignore` names parameters that are no
+        part of the decision, such as a connection.
+        """
+        return partial(self._wrap, **marks) if function is None else self._wrap(function, **marks)
+
+    @staticmethod
+    def scope(
+        *, call: str | None = None, session: str | None = None, agent: str | None = None, said: str | None = None
+    ) -> AbstractContextManager[None]:
+        """Say, for the gated calls inside, which `call` of the model they serve and what the user `said`."""
+        return scope.within(call=call, session=session, agent=agent, said=said)
+
+    def _wrap(self, function: F, **marks: Any) -> F:
+        tool = Tool(function, **marks)
+        if tool.read_only:
+            return function
+        if not is_async(function) and (isinstance(self.client, AsyncClient) or is_async(tool.check)):
+            raise BadInput(f"{tool.name} is not async; give it a Client and a check that is not async, or make it so")
+        releases = partial(self._release, tool)
+        gated = wraps(function)((_awaitable if is_async(function) else _blocking)(function, releases))
+        setattr(gated, _ATTRIBUTE, releases)
+        return cast(F, gated)
+
+    def _release(self, tool: Tool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Release:
+        now = scope.current()
+        alone = f"call-{digest(now.call)}" if now.call else self._own_session
+        session = now.session or self.session or now.conversation or alone
+        return Release(self.client, tool, tool.bind(args, kwargs), now, session, self.agent or now.agent, self.cwd)
+
+
+def releases_of(function: object) -> Releases | None:
+    """For a host that must know whether a call would wait, before it makes the call. None unless it is gated."""
+    return getattr(function, _ATTRIBUTE, None)
+
+
+def _blocking(function: Callable[..., Any], releases: Releases) -> Callable[..., Any]:
+    def gated(*args: Any, **kwargs: Any) -> Any:
+        release = releases(args, kwargs)
+        _go_on_unless(run_sync(release.claim()))
+        try:
+            with scope.released():
+                result = function(*args, **kwargs)
+        except Exception as error:
+            run_sync(release.failed(error))
+            raise
+        if not inspect.isawaitable(result):  # Otherwise the work is yet to be done, and we will not see its end.
+            run_sync(release.finished(result))
+        return result
+
+    return gated
+
+
+def _awaitable(function: Callable[..., Any], releases: Releases) -> Callable[..., Any]:
+    async def gated(*args: Any, **kwargs: Any) -> Any:
+        release = releases(args, kwargs)
+        _go_on_unless(await run_async(release.claim()))
+        try:
+            with scope.released():
+                result = await function(*args, **kwargs)
+        except Exception as error:
+            await run_async(release.failed(error))
+            raise
+        await run_async(release.finished(result))
+        return result
+
+    return gated
+
+
+def _go_on_unless(held: Held | None) -> None:
+    if held:
+        if on_held := scope.current().on_held:
+            on_held(held)
+        raise held

@@ -1,0 +1,107 @@
+"""The gate's scan of a call: the tool's marks, its own check, and the embedded checks on what it is given to run."""
+
+import json
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, get_args
+
+from epistemics import settings
+from epistemics.adapters.evaluators.team import Concern, Ignore, Stakes
+from epistemics.fsm.errors import Fault
+from epistemics.fsm.intake import describe
+from epistemics.fsm.loops import Call, Work
+from epistemics.fsm.masking import mask, take_action
+from epistemics.gate.arguments import Describer
+from epistemics.gate.tool import Tool
+from epistemics.protocols.prose import one_line
+from epistemics.session import glance
+
+_SQL = ("sql", "statement", "query")
+_MARKS_KNOW_BETTER = Ignore(check="tool-call", reason="It guesses from the tool's name.", origin=Path())
+
+
+@dataclass(frozen=True)
+class Action:
+    tool: Tool
+    arguments: Mapping[str, Any]  # as the tool gets them
+    shown: Mapping[str, object]  # as plain data
+    describer: Describer
+
+    @property
+    def text(self) -> str:
+        return _as_call(self.tool.name, self.shown)
+
+    def scan(self, cwd: Path, said: str) -> Work[dict[str, Any]]:
+        """Each gap is bound to these arguments, so that no answer about it is remembered for others."""
+        call = self.describer.seal(self.text)
+        embedded = self._embedded(cwd, said)
+        concerns = yield from self._concerns()
+        if self.tool.check is None and not embedded["gaps"] and (self.tool.irreversible or self.tool.high_impact):
+            why = "It cannot be undone." if self.tool.irreversible else "It reaches far."
+            question = f"Should {self.tool.name} run{' with these arguments' if self.shown else ''}?"
+            concerns = [Concern(question, "medium" if self.tool.irreversible else "low", why)]
+        gaps = [*embedded["gaps"], *self._gaps(concerns, call)]
+        return {
+            "committed": True,
+            "irreversible": self.tool.irreversible,
+            "high_impact": self.tool.high_impact
+            or embedded["high_impact"]
+            or any(concern.stakes == "high" for concern in concerns),
+            "gaps": [gap | {"fingerprint": self.describer.seal([call, gap["fingerprint"]])} for gap in gaps],
+            "checked": [*embedded["checked"], self._check_name],
+        }
+
+    @property
+    def _check_name(self) -> str:
+        return f"tool:{self.tool.name}"
+
+    def _embedded(self, cwd: Path, said: str) -> dict[str, Any]:
+        team, fields = settings.load(cwd).team, dict(self.shown)
+        if not any(name in fields for name in _SQL):
+            team = replace(team, ignore=(*team.ignore, _MARKS_KNOW_BETTER))
+        for name in ("command", "cmd"):
+            if isinstance(argv := fields.get(name), list):
+                fields[name] = shlex.join(map(str, argv))
+        if isinstance(elsewhere := fields.get("cwd"), str):
+            cwd = (cwd / elsewhere).resolve()
+        return glance(_as_call(self.tool.name, fields), cwd, team, mask(said))
+
+    def _concerns(self) -> Work[list[Concern]]:
+        if self.tool.check is None:
+            return []
+        try:
+            given = yield Call(self.tool.consult, self.arguments)
+            concerns = [] if given is None else [given] if isinstance(given, Concern) else list(given)
+            for concern in concerns:
+                if not (
+                    isinstance(concern, Concern) and concern.question.strip() and concern.stakes in get_args(Stakes)
+                ):
+                    raise TypeError("it must give Concerns, each with a question and low, medium or high stakes")
+        except Exception as error:
+            raise Fault(
+                f"could not check, so {self.tool.name} was not run: its check failed: {describe(error)}"
+            ) from error
+        return concerns
+
+    def _gaps(self, concerns: Sequence[Concern], call: str) -> Iterator[dict[str, Any]]:
+        masked = json.loads(take_action(self.text))["arguments"]
+        listed = [("action", f"{name} = {json.dumps(value, ensure_ascii=False)}") for name, value in masked.items()]
+        for question in dict.fromkeys(concern.question for concern in concerns):
+            alike = [concern for concern in concerns if concern.question == question]
+            quotes = [*(("the tool's check", item.quote) for item in alike if item.quote), *listed]
+            yield {
+                "type": "procedural",
+                "subject": f"{question} ({call[:12]})",
+                "question": question,
+                "rationale": alike[0].rationale,
+                "evidence": [{"source": source, "quote": one_line(mask(quote))} for source, quote in quotes],
+                "irreversible": any(item.stakes != "low" for item in alike),
+                "fingerprint": sorted((item.rationale, item.quote) for item in alike),
+                "check": self._check_name,
+            }
+
+
+def _as_call(name: str, arguments: Mapping[str, object]) -> str:
+    return json.dumps({"name": name, "arguments": arguments}, ensure_ascii=False)

@@ -1,0 +1,53 @@
+"""What is known of a call besides its arguments. It follows the call into threads and tasks."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import Any
+
+from epistemics.gate.held import Held
+
+
+@dataclass(frozen=True)
+class Scope:
+    call: str | None = None
+    session: str | None = None
+    agent: str | None = None
+    said: str = ""
+
+    # Set by the adapter of a framework.
+    conversation: str | None = None  # the session, unless the caller names one
+    injected: tuple[type, ...] = ()  # arguments of these types are the framework's, and no part of the action
+    on_held: Callable[[Held], object] | None = None  # hears of it before the framework can take it for an error
+
+
+_CURRENT: ContextVar[Scope | None] = ContextVar("epistemics_scope", default=None)
+
+
+def current() -> Scope:
+    return _CURRENT.get() or Scope()
+
+
+def within(**facts: Any) -> AbstractContextManager[None]:
+    """What is left out, or None, stays as it is outside."""
+    return _entered(replace(current(), **{name: value for name, value in facts.items() if value is not None}))
+
+
+def serving(call: str | None, conversation: str | None, **facts: Any) -> AbstractContextManager[None]:
+    """A framework's call. A sub-agent stays in the conversation of the agent that called it."""
+    return within(call=call, conversation=current().conversation or conversation, **facts)
+
+
+def released() -> AbstractContextManager[None]:
+    """Inside a tool that is running, another gated function is a call of its own."""
+    return _entered(replace(current(), call=None, on_held=None))
+
+
+@contextmanager
+def _entered(scope: Scope) -> Iterator[None]:
+    token = _CURRENT.set(scope)
+    try:
+        yield
+    finally:
+        _CURRENT.reset(token)
