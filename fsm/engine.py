@@ -1,7 +1,6 @@
 """The pure core: a run and an input give the next run, and the records of how it got there."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic
@@ -16,8 +15,11 @@ from epistemics.fsm.model import Model
 from epistemics.fsm.run import C, Run, Scope
 from epistemics.fsm.step import Answer, Request, Step
 from epistemics.fsm.table import THEN, End, Exchange, Silent, Table, Waiting
+from epistemics.fsm.values import replace
 
 Move = tuple[Run[C], list[Record]]
+
+_BLANK = Memory()
 
 
 class Engine(Generic[C]):
@@ -38,7 +40,7 @@ class Engine(Generic[C]):
         assert given.scope is not None
         case = self.case(given.scope, self.table.subject.parse(given.body, "the start of a run"))
         run = Run(case=replace(case, memory=Memory(given.recalled)), state=self.table.states[0].name, since=at, seq=1)
-        return self._settle(run, [self._record(run, None, START, given, at)], at)
+        return self._settle(run, [self._record(run, None, START, given, at, {})], at)
 
     def advance(self, run: Run[C], trigger: str, given: Input, at: datetime) -> Move[C]:
         """Take one input, then every silent transition, up to the next request or the end."""
@@ -46,8 +48,7 @@ class Engine(Generic[C]):
             return self._remark(run, trigger, given, at)
         replies = {**run.replies, given.request: given.digest} if given.request and given.digest else run.replies
         case = replace(run.case, memory=Memory(given.recalled), after_fault=run.fault is not None)
-        run = replace(run, case=case, replies=replies, fault=None)
-        run, record = self._move(run, trigger, given, at)
+        run, record = self._move(replace(run, case=case, replies=replies, fault=None), trigger, given, at)
         return self._settle(run, [record], at)
 
     def waiting(self, run: Run[C]) -> Waiting | None:
@@ -55,9 +56,10 @@ class Engine(Generic[C]):
         return state if isinstance(state, Waiting) else None
 
     def request(self, run: Run[C], exchange: Exchange[C]) -> Request:
-        scope = run.case.scope
-        address = {"id": run.request, "run": scope.run, "protocol": self.table.name, "cwd": scope.cwd}
-        return exchange.request(run.case).model_copy(update=address)
+        scope, request = run.case.scope, exchange.request(run.case)
+        # Nobody else has seen it yet, so it is addressed in place.
+        request.__dict__.update(id=run.request, run=scope.run, protocol=self.table.name, cwd=scope.cwd)
+        return request
 
     def step(self, run: Run[C]) -> Step:
         state, tasks = self.table.state[run.state], run.case.tasks
@@ -72,7 +74,7 @@ class Engine(Generic[C]):
             outcome=state.outcome if isinstance(state, End) else None,
             request=self.request(run, state.exchange) if isinstance(state, Waiting) else None,
             error=run.fault,
-            progress=sum(task.status == "completed" for task in tasks) / len(tasks) if tasks else 1.0,
+            progress=[task.status for task in tasks].count("completed") / len(tasks) if tasks else 1.0,
             **self.table.view(run.case, state),
         )
 
@@ -80,16 +82,15 @@ class Engine(Generic[C]):
         while isinstance(self.table.state[run.state], Silent):
             run, record = self._move(run, THEN, None, at)
             records.append(record)
-        case = replace(run.case, memory=Memory(), after_fault=False)
-        return self._open_request(replace(run, case=case), at), records
+        return self._open_request(run, replace(run.case, memory=_BLANK, after_fault=False), at), records
 
     def _move(self, run: Run[C], trigger: str, given: Input | None, at: datetime) -> tuple[Run[C], Record]:
         edge, guards = self._machine.fire(run.state, trigger, run.case)
-        case = run.case
-        if edge.row.action and given:
-            case = edge.row.action(case, self.table.inputs.get(trigger, Answer).parse(given.body, "the input"))
-        elif edge.row.action:
-            case = edge.row.action(case)
+        case, action = run.case, edge.row.action
+        if action and given:
+            case = action(case, self.table.inputs.get(trigger, Answer).parse(given.body, "the input"))
+        elif action:
+            case = action(case)
         moved = replace(run, case=case, state=edge.row.dest, seq=run.seq + 1)
         return moved, self._record(moved, run, trigger, given, at, guards)
 
@@ -100,20 +101,21 @@ class Engine(Generic[C]):
             noted = replace(noted, fault=Problem.parse(given.body, "a fault").message)
         elif trigger == RESUME:
             noted = replace(noted, fault=None)
-        return noted, [self._record(noted, run, trigger, given, at)]
+        return noted, [self._record(noted, run, trigger, given, at, {})]
 
-    def _open_request(self, run: Run[C], at: datetime) -> Run[C]:
+    def _open_request(self, run: Run[C], case: C, at: datetime) -> Run[C]:
         waiting = self.waiting(run)
         if waiting is None:
-            return replace(run, request=None, about=None, since=at)
+            return replace(run, case=case, request=None, about=None, since=at)
         exchange = waiting.exchange
-        about = exchange.about(run.case) if exchange.about else None
+        about = exchange.about(case) if exchange.about else None
         if about is not None and about == run.about:
-            return run  # The same question is still open, so an answer that is on its way still counts.
+            return replace(run, case=case)  # The same question is still open, so an answer on its way still counts.
         asks = exchange.kind == "ask"
         endless = asks and run.questions > 0 and run.questions % limits.QUESTIONS == 0
         return replace(
             run,
+            case=case,
             request=f"{exchange.kind}-{run.requests + 1}",
             about=about,
             since=at,
@@ -129,36 +131,30 @@ class Engine(Generic[C]):
         trigger: str,
         given: Input | None,
         at: datetime,
-        guards: dict[str, bool] | None = None,
+        guards: dict[str, bool],
     ) -> Record:
-        case = run.case
+        case, earlier = run.case, (before or run).case
         return Record(
-            format=FORMAT,
-            run=case.scope.run,
-            protocol=self.table.name,
-            seq=run.seq,
-            at=at,
-            source=before.state if before else None,
-            trigger=trigger,
-            guards=guards or {},
-            dest=run.state,
-            input=given,
-            tasks=_task_changes(before.case, case) if before else (),
-            memory=case.memory.changes[len(before.case.memory.changes) :] if before else (),
+            FORMAT,
+            case.scope.run,
+            self.table.name,
+            run.seq,
+            at,
+            before.state if before else None,
+            trigger,
+            guards,
+            run.state,
+            given,
+            () if earlier.tasks is case.tasks else _task_changes(earlier, case),
+            case.memory.changes[len(earlier.memory.changes) :],
         )
 
 
 def _task_changes(before: C, after: C) -> tuple[TaskChange, ...]:
-    if before.tasks is after.tasks:
-        return ()
-    known = {task.id: task for task in before.tasks}
-    return tuple(
-        TaskChange(
-            id=task.id,
-            status=task.status,
-            resolution=task.resolution,
-            subject=None if old and old.subject == task.subject else task.subject,
-        )
-        for task in after.tasks
-        if (old := known.get(task.id)) is None or (old.status, old.resolution) != (task.status, task.resolution)
-    )
+    known, changes = {task.id: task for task in before.tasks}, []
+    for task in after.tasks:
+        old = known.get(task.id)
+        if old is None or old.status != task.status or old.resolution != task.resolution:
+            subject = None if old and old.subject == task.subject else task.subject
+            changes.append(TaskChange(task.id, task.status, task.resolution, subject))
+    return tuple(changes)

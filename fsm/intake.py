@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from epistemics.fsm.errors import BadInput, EpistemicsError, Fault, StaleRequest
 from epistemics.fsm.ledger import Draft, Ledger
 from epistemics.fsm.log import FAULT, REFUSE, Input, Problem, Usage
 from epistemics.fsm.loops import Call, Work
-from epistemics.fsm.masking import mask, take_json
+from epistemics.fsm.masking import mask, take_json, take_text
 from epistemics.fsm.memory import digest
 from epistemics.fsm.model import Model
 from epistemics.fsm.ports import Evaluator, Workspace
 from epistemics.fsm.step import Answer
 from epistemics.fsm.table import EXIT, Exchange, Offer, Verdict, Waiting
+from epistemics.fsm.values import replace
 
 EVALUATED = ("scan", "assess")
 EDITOR = "editor"
@@ -30,7 +31,9 @@ class Intake:
 
     def answer(self, draft: Draft, request: str, answer: Answer) -> Work[None]:
         option, text = (answer.option or "").strip().lower(), (answer.text or "").strip()
-        answer = Answer.parse(take_json(vars(answer) | {"option": option or None, "text": text or None}), "the answer")
+        words = {"option": option, "text": text, "by": answer.by, "channel": answer.channel}
+        masked = {name: take_text(value, f"the answer's {name}") for name, value in words.items() if value}
+        answer = Answer(**masked, relayed=answer.relayed)
         sent = digest(answer.option, answer.text, answer.relayed)
         given = Input(by=answer.by, channel=answer.channel, request=request, digest=sent)
         if (waiting := self._addressed(draft, given)) is None:
@@ -109,7 +112,8 @@ class Intake:
             problem = Problem(message=f"could not check: the reply of {by} was refused: {verdict.refusal}")
             self.ledger.feed(draft, FAULT, Input(by=by, body=problem, rejected=verdict.rejected, usage=tuple(spent)))
         else:
-            self._enter(draft, verdict, Input(by=by, usage=tuple(spent)))
+            admitted = Input(by=by, body=verdict.input, rejected=verdict.rejected, usage=tuple(spent))
+            self.ledger.feed(draft, verdict.trigger, admitted)
 
     def _gather(
         self, draft: Draft, exchange: Exchange[Any], names: Sequence[str], spent: list[Usage]

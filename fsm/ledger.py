@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -17,7 +17,8 @@ from epistemics.fsm.model import Model
 from epistemics.fsm.ports import Snapshot, Store
 from epistemics.fsm.run import Case, Run, Scope
 from epistemics.fsm.step import Answer, Step
-from epistemics.fsm.table import EXPIRE, Waiting
+from epistemics.fsm.table import EXIT, EXPIRE, Waiting
+from epistemics.fsm.values import replace
 
 
 @dataclass
@@ -49,7 +50,9 @@ class Ledger:
         case = engine.case(scope, subject)
         key = engine.table.key(case)
         if key and (snapshot := self.store.waiting(key)) and (draft := self.thaw(snapshot)).waiting:
-            return draft
+            if not draft.run.fault or draft.run.case.scope.evaluators == scope.evaluators:
+                return draft
+            self._end(draft, EXIT, by="caller")  # An evaluator that keeps failing must not keep another from trying.
         given = self._informed(engine, case, Input(by="caller", body=subject, scope=scope))
         return Draft(engine, *engine.start(given, self.now()))
 
@@ -70,14 +73,12 @@ class Ledger:
             raise BadInput(f"run {snapshot.id} is of the unknown protocol {snapshot.protocol!r}; upgrade epistemics")
         engine = self.engines[snapshot.protocol]
         try:
-            draft = Draft(engine, engine.codec.validate_json(snapshot.body))
+            draft = Draft(engine, engine.codec.validator.validate_json(snapshot.body))
         except ValidationError:
             raise Fault(f"run {snapshot.id} is damaged in the store; start the check again in a new session") from None
         if not draft.waiting or self.now() - draft.run.since < limits.WAIT:
             return draft
-        self.feed(draft, EXPIRE, Input(by="clock", body=Answer(option=EXPIRE, by="clock")))
-        with suppress(Conflict):
-            self.commit(draft)
+        self._end(draft, EXPIRE, by="clock")
         return self.open(snapshot.id)
 
     def feed(self, draft: Draft, trigger: str, given: Input) -> None:
@@ -100,16 +101,20 @@ class Ledger:
             session=run.case.scope.session,
             waiting=draft.waiting is not None,
             key=table.key(run.case),
-            body=draft.engine.codec.dump_json(run).decode(),
+            body=draft.engine.codec.serializer.to_json(run).decode(),
         )
         lines = [record.line() for record in draft.records]
         self.store.commit(snapshot, lines, changes)
         announce(lines)
 
+    def _end(self, draft: Draft, trigger: str, by: str) -> None:
+        self.feed(draft, trigger, Input(by=by, body=Answer(option=trigger, by=by)))
+        with suppress(Conflict):
+            self.commit(draft)
+
     def _informed(self, engine: Engine[Any], case: Case[Any], given: Input) -> Input:
         """What the run knows of its session is part of the input, so replay needs no store."""
         topics = list(dict.fromkeys(engine.table.topics(case, given.body)))
-        if not topics:
+        if not topics or not (notes := self.store.recall(topics)):
             return given
-        notes = sorted(self.store.recall(topics), key=lambda note: (note.topic, note.key))
-        return given.model_copy(update={"recalled": tuple(notes)})
+        return given.model_copy(update={"recalled": tuple(sorted(notes, key=lambda note: (note.topic, note.key)))})

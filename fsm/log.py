@@ -3,13 +3,16 @@
 import json
 import logging
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from typing import Any
 
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
 from epistemics.fsm.evidence import Rejection
 from epistemics.fsm.memory import Change, Note
-from epistemics.fsm.model import Model
+from epistemics.fsm.model import Model, refusal
 from epistemics.fsm.run import Scope
 from epistemics.fsm.step import Status
 
@@ -35,6 +38,7 @@ class Usage(Model):
     input_tokens: int = 0
     output_tokens: int = 0
     requests: int = 0
+    cost: float | None = None  # in US dollars, where the price is known
 
 
 class Input(Model):
@@ -51,14 +55,20 @@ class Input(Model):
     usage: tuple[Usage, ...] = ()
 
 
-class TaskChange(Model):
+@dataclass(slots=True)
+class TaskChange:
     id: str
     status: Status
     resolution: str | None = None
     subject: str | None = None  # when the task is new or reworded
 
 
-class Record(Model):
+@dataclass(slots=True)
+class Record:
+    """Not a model, because the engine makes many and they need no checking. `parse` checks one that is read back."""
+
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
     format: int
     run: str
     protocol: str
@@ -78,7 +88,19 @@ class Record(Model):
         return next((name for name, held in self.guards.items() if held), None)
 
     def line(self) -> str:
-        return self.model_dump_json(exclude_defaults=True)
+        return _codec().serializer.to_json(self, exclude_defaults=True).decode()
+
+    @staticmethod
+    def parse(data: object, what: str) -> "Record":
+        try:
+            return _codec().validate_python(data)
+        except ValidationError as error:
+            raise refusal(error, what) from None
+
+
+@cache
+def _codec() -> TypeAdapter[Record]:
+    return TypeAdapter(Record)
 
 
 def announce(lines: Sequence[str]) -> None:

@@ -2,18 +2,16 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Coroutine, Generator
 from concurrent.futures import Future
 from contextvars import copy_context
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     method: Callable[[Any], Any]
     request: object
     timeout: float | None = None
@@ -22,8 +20,7 @@ class Call:
 Work = Generator[Call, Any, T]
 
 
-@dataclass(frozen=True)
-class _Done(Generic[T]):
+class _Done(NamedTuple, Generic[T]):
     value: T
 
 
@@ -33,8 +30,7 @@ def run_sync(work: Work[T]) -> T:
         try:
             reply = call.method(call.request) if call.timeout is None else _in_thread(call).result(call.timeout)
             if inspect.iscoroutine(reply):
-                reply.close()
-                raise TypeError("an async adapter needs AsyncClient")
+                reply = _BACKGROUND.wait_for(reply, call.timeout)
             proceed = partial(work.send, reply)
         except Exception as error:
             proceed = partial(work.throw, error)
@@ -59,6 +55,31 @@ async def run_async(work: Work[T]) -> T:
             proceed = partial(work.throw, error)
     result: T = call.value
     return result
+
+
+class _Background:
+    """One event loop for all blocking callers, since an adapter's connections belong to the loop that opened them."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._thread = threading.Thread()
+
+    def wait_for(self, reply: Coroutine[Any, Any, T], timeout: float | None) -> T:
+        import asyncio
+
+        with self._lock:
+            if not self._thread.is_alive():  # at first, and after a fork
+                self._loop = asyncio.new_event_loop()
+                self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+                self._thread.start()
+        future = asyncio.run_coroutine_threadsafe(reply, self._loop)
+        try:
+            return future.result(timeout)
+        finally:
+            future.cancel()
+
+
+_BACKGROUND = _Background()
 
 
 def _until_next_call(proceed: Callable[[], Call]) -> Call | _Done[Any]:

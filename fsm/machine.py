@@ -4,8 +4,7 @@ One flat machine serves all the runs of a protocol, on any thread, because no mo
 trigger is fired on a throwaway cursor.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import transitions
@@ -14,51 +13,47 @@ from epistemics.fsm.errors import BadInput
 from epistemics.fsm.table import Edge, Table
 
 
-@dataclass
+@dataclass(slots=True)
 class Cursor:
     state: str
     case: object
-    guards: dict[str, bool] = field(default_factory=dict)  # those that were tried, in order
+    guards: dict[str, bool]  # those that were tried, in order
     taken: Edge | None = None
+
+
+class Guarded(transitions.Transition):
+    """An edge of the table. It notes what its guard said, and has no callbacks: actions are the engine's."""
+
+    def __init__(self, edge: Edge) -> None:
+        super().__init__(edge.source, edge.row.dest)
+        self._edge, self._guard = edge, edge.row.guard
+
+    def execute(self, event_data: Any) -> bool:
+        cursor: Cursor = event_data.model
+        if self._guard:
+            cursor.guards[self._guard.__name__] = holds = bool(self._guard(cursor.case))
+            if not holds:
+                return False
+        cursor.taken = self._edge
+        return True
 
 
 class Machine:
     def __init__(self, table: Table[Any]) -> None:
         self._choices = table.choices
         self._machine = transitions.Machine(
-            model=None,
-            states=list(table.state),
-            initial=table.states[0].name,
-            auto_transitions=False,
-            send_event=True,
+            model=None, states=list(table.state), initial=table.states[0].name, auto_transitions=False
         )
         for edge in table.edges:
-            condition = _tried(edge.row.guard) if edge.row.guard else None
-            self._machine.add_transition(edge.trigger, edge.source, edge.row.dest, condition, after=_taken(edge))
+            event = self._machine.events.setdefault(edge.trigger, transitions.Event(edge.trigger, self._machine))
+            event.add_transition(Guarded(edge))
 
     def fire(self, state: str, trigger: str, case: object) -> tuple[Edge, dict[str, bool]]:
         """The edge to take, and what each guard said. Raises `BadInput` when there is none."""
-        cursor = Cursor(state, case)
+        cursor = Cursor(state, case, {})
         if (state, trigger) in self._choices:
             self._machine.events[trigger].trigger(cursor)
         if cursor.taken is None:
             others = ", ".join(other for source, other in self._choices if source == state and other != trigger)
             raise BadInput(f"the state {state} cannot take {trigger!r} now; it takes {others or 'nothing'}")
         return cursor.taken, cursor.guards
-
-
-def _tried(guard: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    def condition(event: Any) -> bool:
-        cursor: Cursor = event.model
-        # `transitions` compares with ==, so a value that is merely truthy would fail.
-        cursor.guards[guard.__name__] = holds = bool(guard(cursor.case))
-        return holds
-
-    return condition
-
-
-def _taken(edge: Edge) -> Callable[[Any], None]:
-    def after(event: Any) -> None:
-        event.model.taken = edge
-
-    return after

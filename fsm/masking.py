@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 
 from epistemics.fsm import limits
 from epistemics.fsm.errors import BadInput
@@ -34,32 +35,33 @@ TOKEN_FORMATS = {
     "a signed token": re.compile(r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"),
     "a webhook address": re.compile(r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,}+)"),
 }
-_SECRETS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        *TOKEN_FORMATS.values(),
-        r"""://[^\s/:@'"]{0,200}+:(?!\$|\d+/)(?P<secret>[^\s'"`]{1,200})@""",
-        r"https?://(?P<secret>[\w-]{16,200})@",
-        r"""(?i)\b(?:x-[\w-]{0,30}(?:key|token)|(?:set-)?cookie): ?(?!\$)(?P<secret>[^\n'"`$]++)""",
-        rf"(?im)^\s{{0,40}}(?:password|passwd|secret|token): (?!str\b|bytes\b)(?P<secret>{_BARE})$",
-        rf"(?:sshpass -p|docker login\b[^\n;&|]{{0,200}}? -p|redis-cli\b[^\n;&|]{{0,200}}? -a) ?{_VALUE}",
-        rf"\bconfigure set \w{{0,30}}{_NAME} {_VALUE}",
-        r"(?i)\b(?:authorization:\s{0,5}(?:basic|token|bearer)|bearer(?= [\w.~+/=-]{16})) (?P<secret>[\w.~+/=-]++)",
-        rf"(?i){_NAME}={_VALUE}",
-        rf"(?i)--[\w-]{{0,30}}{_NAME} (?!-){_VALUE}",
-        rf"""(?i){_NAME}['"]? {{0,20}}[:=] {{0,20}}(?=['"]|[^\s\d]{{0,60}}\d){_VALUE}""",
-        rf"\b(?:mysql|mysqldump|mariadb)\b[^\n;&|]{{0,200}}? -p{_VALUE}",
-        rf"\bcurl\b[^\n;&|]{{0,200}}? (?:-u|--user) ['\"]?[^\s:]{{1,100}}:(?P<secret>{_BARE})",
-        rf"(?i)\b(?:password (?=')|identified by (?=')|password is (?=[^\s\d]{{0,60}}\d)){_VALUE}",
-    )
+_SECRETS = (
+    *TOKEN_FORMATS.values(),
+    r"""://[^\s/:@'"]{0,200}+:(?!\$|\d+/)(?P<secret>[^\s'"`]{1,200})@""",
+    r"https?://(?P<secret>[\w-]{16,200})@",
+    r"""(?i)\b(?:x-[\w-]{0,30}(?:key|token)|(?:set-)?cookie): ?(?!\$)(?P<secret>[^\n'"`$]++)""",
+    rf"(?im)^\s{{0,40}}(?:password|passwd|secret|token): (?!str\b|bytes\b)(?P<secret>{_BARE})$",
+    rf"(?:sshpass -p|docker login\b[^\n;&|]{{0,200}}? -p|redis-cli\b[^\n;&|]{{0,200}}? -a) ?{_VALUE}",
+    rf"\bconfigure set \w{{0,30}}{_NAME} {_VALUE}",
+    r"(?i)\b(?:authorization:\s{0,5}(?:basic|token|bearer)|bearer(?= [\w.~+/=-]{16})) (?P<secret>[\w.~+/=-]++)",
+    rf"(?i){_NAME}={_VALUE}",
+    rf"(?i)--[\w-]{{0,30}}{_NAME} (?!-){_VALUE}",
+    rf"""(?i){_NAME}['"]? {{0,20}}[:=] {{0,20}}(?=['"]|[^\s\d]{{0,60}}\d){_VALUE}""",
+    rf"\b(?:mysql|mysqldump|mariadb)\b[^\n;&|]{{0,200}}? -p{_VALUE}",
+    rf"\bcurl\b[^\n;&|]{{0,200}}? (?:-u|--user) ['\"]?[^\s:]{{1,100}}:(?P<secret>{_BARE})",
+    rf"(?i)\b(?:password (?=')|identified by (?=')|password is (?=[^\s\d]{{0,60}}\d)){_VALUE}",
 )
-_UNENCODABLE = re.compile("[\ud800-\udfff]")
+_UNENCODABLE = "[\ud800-\udfff]"
+# Every pattern above needs one of these. Most text has none, and then no pattern is even compiled.
+_TELLTALE = re.compile(r"(?i)[=:\ud800-\udfff]|[\w./-]{20}| -[pau]|--|password|identified by|bearer|configure set")
 
 
 def mask(text: str) -> str:
     """Return the text with its secrets replaced, and with nothing that UTF-8 cannot hold."""
-    text = _UNENCODABLE.sub("\N{REPLACEMENT CHARACTER}", text)
-    for pattern in _SECRETS:
+    if not _TELLTALE.search(text):
+        return text
+    text = re.sub(_UNENCODABLE, "\N{REPLACEMENT CHARACTER}", text)
+    for pattern in _compiled():
         text = pattern.sub(_hide, text)
     return text
 
@@ -74,8 +76,8 @@ def take_text(text: str, name: str) -> str:
 def take_action(text: str) -> str:
     """A tool call in JSON is masked field by field, since its escapes would hide a secret from the patterns."""
     masked = take_text(text, "the action")
-    with suppress(ValueError, RecursionError):
-        if text.lstrip().startswith("{"):
+    if text.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
             return json.dumps(take_json(json.loads(text)), ensure_ascii=False)
     return masked
 
@@ -84,13 +86,18 @@ def take_json(value: object, depth: int = 0) -> object:
     """Mask every string in a reply, or refuse it for its size."""
     if isinstance(value, str):
         return take_text(value, "a field of the reply")
-    if not isinstance(value, Mapping | list | tuple):
+    if not isinstance(value, (dict, list, tuple, Mapping)):
         return value
     if depth >= limits.NESTING or len(value) > limits.FINDINGS:
         raise BadInput(f"a reply may nest {limits.NESTING} deep and list {limits.FINDINGS:,} entries; send less")
     if isinstance(value, Mapping):
         return {mask(str(key)): take_json(item, depth + 1) for key, item in value.items()}
     return [take_json(item, depth + 1) for item in value]
+
+
+@cache
+def _compiled() -> list[re.Pattern[str]]:
+    return [re.compile(pattern) for pattern in _SECRETS]
 
 
 def _hide(match: re.Match[str]) -> str:

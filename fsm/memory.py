@@ -3,7 +3,10 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
+
+_encode = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Memory:
     changes: tuple[Change, ...] = ()
 
     def about(self, topic: str) -> tuple[Note, ...]:
-        return tuple(note for note in self.recalled if note.topic == topic)
+        return tuple([note for note in self.recalled if note.topic == topic])
 
     def keep(self, *notes: Note) -> "Memory":
         return self._with("keep", notes)
@@ -44,13 +47,14 @@ class Memory:
         return self._with("claim", notes)
 
     def _with(self, verb: Literal["keep", "forget", "claim"], notes: tuple[Note, ...]) -> "Memory":
-        return Memory(self.recalled, self.changes + tuple(Change(verb, note) for note in notes))
+        return Memory(self.recalled, self.changes + tuple([Change(verb, note) for note in notes])) if notes else self
 
 
 def digest(*parts: object) -> str:
     """A short, stable name for some JSON values."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+    return hashlib.sha256(_encode(parts).encode()).hexdigest()[:24]
 
 
-def topic(kind: str, *owner: object) -> str:
+@lru_cache(maxsize=256)  # A move names the same few topics again and again.
+def topic(kind: str, *owner: str) -> str:
     return f"{kind}:{digest(*owner)}"

@@ -1,6 +1,6 @@
 """What the engine needs from the world. An adapter has these methods; there is nothing to inherit.
 
-Under the async driver, the methods of an evaluator, a channel or an editor may be `async`.
+The methods of an evaluator, a channel or an editor may be `async`.
 """
 
 from collections.abc import Awaitable, Mapping, Sequence

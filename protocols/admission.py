@@ -31,4 +31,4 @@ def choose(answer: Answer, options: Sequence[str], *, for_text: str) -> Answer:
     option = answer.option or for_text
     if option not in options:
         raise BadInput(f"{option!r} does not answer this question; choose one of {', '.join([*options, EXIT])}")
-    return answer.model_copy(update={"option": option})
+    return answer if answer.option else answer.model_copy(update={"option": option})

@@ -33,7 +33,7 @@ def still_blocked(audit: Audit) -> bool:
 
 
 def second_selected(audit: Audit) -> bool:
-    return len(rules.selected(audit)) == 2
+    return rules.stakes(audit) == "high" and len(rules.selected(audit)) == 2
 
 
 def only_hearsay(audit: Audit) -> bool:

@@ -63,7 +63,7 @@ def with_dependants(audit: Audit, task: GapTask) -> list[GapTask]:
 def cycle(gaps: Iterable[Gap]) -> list[str]:
     """The subjects of gaps that wait for one another, if any do."""
     graph: TopologicalSorter[str] = TopologicalSorter()
-    for gap in gaps:
+    for gap in (gap for gap in gaps if gap.blocked_by):
         graph.add(gap.subject, *gap.blocked_by)
     try:
         graph.prepare()

@@ -199,7 +199,7 @@ def test_an_answer_with_its_rescan_is_one_commit():
     assert next(Counting.commits) == 4
 
 
-def test_the_async_client_takes_async_adapters():
+def test_both_clients_take_async_adapters():
     class Person:
         async def ask(self, question):
             await asyncio.sleep(0)
@@ -213,8 +213,7 @@ def test_the_async_client_takes_async_adapters():
 
     (entry,) = asyncio.run(main()).trace
     assert (entry.by, entry.channel) == ("on call", "pager")
-    with pytest.raises(Fault, match="needs AsyncClient"):
-        Client(MemoryStore(), evaluator=Replies({"gaps": [gap("a")]}), channel=Person()).gap(ACTION)
+    assert Client(MemoryStore(), evaluator=Replies({"gaps": [gap("a")]}), channel=Person()).gap(ACTION).proceed
 
 
 def test_records_go_to_the_standard_logger_and_never_to_stdout(play, caplog, capsys):

@@ -37,6 +37,7 @@ SECRET = "Zq9" + "x7Kp" * 6
 def test_a_secret_is_masked(form):
     text = form.replace("@", SECRET).replace("\0", "@")
     assert SECRET not in mask(text)
+    assert "pw1" not in mask(text.replace(SECRET, "pw1")) or form.startswith(("ghp_", "sk-", "---", "curl -H 'X"))
     assert mask(mask(text)) == mask(text)
 
 
