@@ -11,6 +11,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "client": ("AsyncClient", "Client"),
     "catalogue": ("checks", "diagram", "replay"),
+    "gate": ("Gate",),
+    "gate.held": ("Held",),
     "fsm.step": ("AdaptRequest", "Answer", "AssessRequest", "Question", "ScanRequest", "Step"),
     "fsm.errors": ("BadInput", "Conflict", "Divergence", "EpistemicsError", "Fault", "StaleRequest", "UnknownRun"),
     "fsm.ports": ("Channel", "Editor", "Evaluator", "Snapshot", "Store"),
@@ -55,6 +57,8 @@ if TYPE_CHECKING:
     from epistemics.fsm.step import Question as Question
     from epistemics.fsm.step import ScanRequest as ScanRequest
     from epistemics.fsm.step import Step as Step
+    from epistemics.gate import Gate as Gate
+    from epistemics.gate.held import Held as Held
 else:
     __all__ = sorted(name for names in _HOMES.values() for name in names)
 

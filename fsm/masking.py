@@ -78,7 +78,7 @@ def take_action(text: str) -> str:
     masked = take_text(text, "the action")
     if text.lstrip().startswith("{"):
         with suppress(ValueError, RecursionError):
-            return json.dumps(take_json(json.loads(text)), ensure_ascii=False)
+            return json.dumps(take_json(json.loads(text, object_hook=_hide_fields)), ensure_ascii=False)
     return masked
 
 
@@ -98,6 +98,11 @@ def take_json(value: object, depth: int = 0) -> object:
 @cache
 def _compiled() -> list[re.Pattern[str]]:
     return [re.compile(pattern) for pattern in _SECRETS]
+
+
+def _hide_fields(fields: dict[str, object]) -> dict[str, object]:
+    secret = {name for name, value in fields.items() if isinstance(value, str) and re.search(f"(?i){_NAME}$", name)}
+    return fields | dict.fromkeys(secret, MASK)
 
 
 def _hide(match: re.Match[str]) -> str:

@@ -8,29 +8,12 @@ from pathlib import Path
 from statistics import median
 
 from epistemics import Client
-from tests.player import ACTION, gap
+from tests.adapters.stores.filling import fill
+from tests.benchmarks.bench_dialogue import Instant
+from tests.player import ACTION
 
 ROUNDS = 200
 SIZES = (100, 100_000)
-
-
-class Instant:
-    """An evaluator that costs nothing, so that what is measured is ours."""
-
-    name = "instant"
-
-    def scan(self, request):
-        return {} if request.tasks else {"irreversible": True, "gaps": [gap(subject) for subject in "abc"]}
-
-
-def fill(file, size):
-    """Copy the one finished run that is there, with its log and its notes."""
-    with closing(sqlite3.connect(file)) as db, db:
-        each = f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {size - 1}) INSERT INTO"
-        fresh = "lower(hex(randomblob(6)))"
-        db.execute(f"{each} runs SELECT NULL, {fresh}, version, protocol, {fresh}, 0, {fresh}, body FROM n, runs")
-        db.execute(f"{each} logs SELECT {fresh}, version, lines FROM n, logs")
-        db.execute(f"{each} notes SELECT substr(topic, 1, 8) || {fresh}, key, value FROM n, notes")
 
 
 def dialogue(client):
@@ -44,7 +27,7 @@ def dialogue(client):
 def measure(folder, size):
     with Client(f"sqlite:///{folder}/{size}.db", evaluator=Instant()) as client:
         list(dialogue(client))
-        fill(folder / f"{size}.db", size)
+        fill(client._store, size - 1)
         with closing(sqlite3.connect(folder / f"bare{size}.db")) as bare:
             bare.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (value)")
             answers, commits = [], []

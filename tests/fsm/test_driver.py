@@ -199,6 +199,25 @@ def test_an_answer_with_its_rescan_is_one_commit():
     assert next(Counting.commits) == 4
 
 
+def test_a_run_that_is_stuck_at_a_fault_gives_way_to_another_evaluator():
+    store = MemoryStore()
+    with pytest.raises(Fault) as fault:
+        Client(store, evaluator=Replies(TimeoutError())).gap(ACTION, session="one")
+    step = Client(store, evaluator="host").gap(ACTION, session="one")
+    assert (step.request.kind, step.error) == ("scan", None)
+    assert Client(store).step(fault.value.step.run).state == "stopped"
+
+
+def test_an_attested_scan_lets_a_person_answer_on_while_its_caller_is_away():
+    store, scan = MemoryStore(), {"irreversible": True, "gaps": [gap("a", check="own"), gap("b", check="own")]}
+    step = Client(store).gap(ACTION, attested=scan, agent="night job", session="one")
+    for _ in "ab":
+        step = Client(store).answer(step.run, step.question.id, "covered")
+    assert (step.proceed, step.agent) == (True, "night job")
+    with pytest.raises(Fault, match="has to check again"):
+        Client(store).resume(step.run)
+
+
 def test_both_clients_take_async_adapters():
     class Person:
         async def ask(self, question):

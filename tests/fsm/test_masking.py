@@ -64,6 +64,11 @@ def test_masked_text_can_always_be_stored(text):
     assert mask(text + "\udcff").encode().decode().endswith("\N{REPLACEMENT CHARACTER}")
 
 
+def test_a_field_of_a_tool_call_is_masked_for_its_name(play):
+    play.start({"tool_name": "login", "tool_input": {"user": "ann", "db_password": "hunter"}})
+    assert play.step.action == '{"tool_input": {"db_password": "REDACTED", "user": "ann"}, "tool_name": "login"}'
+
+
 def test_no_secret_reaches_the_log_from_any_side(play):
     leak = f"TOKEN={SECRET}"
     play.decide(HIGH, gap(leak, evidence=cite("action", leak)), action=f"{leak} drop table", said=leak)
