@@ -18,6 +18,11 @@ class Scope:
     cwd: str
     evaluators: tuple[str, ...]
     agent: str | None = None  # who asks, for whoever answers
+    roams: bool = False  # its agent may come back in another folder, so what it remembers is not tied to this one
+
+    @property
+    def place(self) -> str:
+        return "" if self.roams else self.cwd
 
 
 @dataclass(frozen=True, kw_only=True)

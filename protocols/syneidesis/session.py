@@ -25,7 +25,7 @@ class Deferral(Model):
 
 
 def action_key(audit: Audit) -> str:
-    return keys.action_key(audit.scope.session, audit.scope.cwd, audit.subject.identity, audit.subject.boundary)
+    return keys.action_key(audit.scope.session, audit.scope.place, audit.subject.identity, audit.subject.boundary)
 
 
 def topics(audit: Audit, given: Model) -> Iterator[str]:
@@ -68,7 +68,7 @@ def erase(audit: Audit) -> Memory:
 
 
 def _settled_topic(audit: Audit, gap: Gap) -> str:
-    return topic("settled", audit.scope.session, audit.scope.cwd, *gap.key)
+    return topic("settled", audit.scope.session, audit.scope.place, *gap.key)
 
 
 # Deferred gaps
