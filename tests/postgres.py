@@ -1,6 +1,6 @@
 """A real Postgres of the tests' own, on a free loopback port. No other server is ever touched.
 
-Import the fixtures `postgres` and `database` into a test module. A test may stop `postgres`, if it starts it again.
+Import the fixtures at the end into a test module. A test may stop `postgres`, if it starts it again.
 """
 
 import atexit
@@ -13,12 +13,14 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import psycopg
 import pytest
 
+from epistemics.adapters.stores import open_shared
 from tests.support import require
 
 SETTINGS = {
@@ -129,3 +131,15 @@ def postgres():
 def database():
     """The URL of a new, empty database."""
     return _server().database()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def url(request, tmp_path):
+    """The URL of a new store, of each kind in turn."""
+    return f"sqlite:///{tmp_path}/runs.db" if request.param == "sqlite" else _server().database()
+
+
+@pytest.fixture
+def store(url):
+    with closing(open_shared(url)) as opened:
+        yield opened

@@ -27,7 +27,7 @@ def open_shared(url: str) -> "SharedStore":
             raise BadInput("a Postgres store needs psycopg; install epistemics with the `postgres` extra") from None
         return PostgresStore(f"postgresql:{rest}")
     # What follows the scheme may hold a password, in a form that masking does not know.
-    shown = f"{scheme}:..." if "@" in rest or "=" in rest else "..." if "=" in url else url
+    shown = "..." if "=" in scheme else f"{scheme}:..." if "@" in rest or "=" in rest else url
     raise BadInput(
         f"cannot open the store {shown!r}; give sqlite:///PATH (four slashes for an absolute path) "
         "or postgresql://USER:PASSWORD@HOST/DATABASE"

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 BATCH = 200  # rows that an export reads, or a pruning removes, while others wait
 
-# The kinds of topic that belong to a session, and so age with its runs. Losing one can only bring a question back.
-# Any other kind (tokens, the outbox, a project's dimensions) is never pruned.
-SESSION_NOTES = "answers changed clearance created deferred dismissed raised said settled".split()
+# The kinds of topic that belong to a session, and so age with its runs. Clearances go first, since a newer note
+# may be what voids one. Any other kind (tokens, marks, the outbox, a project's dimensions) is never pruned.
+SESSION_NOTES = "clearance answers changed created deferred dismissed raised said settled".split()
 
 
 class Tables(ABC):
@@ -66,11 +66,9 @@ class Tables(ABC):
             self._rows(f"DELETE FROM runs WHERE {old} AND number <= ?", cutoff, last, rows[-1][0])
             removed, last = removed + len(rows), rows[-1][0]
             time.sleep(0.01)  # SQLite's lock has no queue, so leave others a gap.
-        # Clearances go no later than the newer notes that void them.
         for kind in SESSION_NOTES:
-            self._rows(
-                "DELETE FROM notes WHERE topic > ? AND topic < ? AND touched < ?", f"{kind}:", f"{kind};", cutoff
-            )
+            topics = f"{kind}:", f"{kind};"
+            self._rows("DELETE FROM notes WHERE topic > ? AND topic < ? AND touched < ?", *topics, cutoff)
         return removed
 
     @abstractmethod

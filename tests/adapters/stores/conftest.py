@@ -1,1 +1,1 @@
-from tests.postgres import database, postgres  # noqa: F401
+from tests.postgres import database, postgres, store, url  # noqa: F401

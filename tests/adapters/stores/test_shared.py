@@ -1,0 +1,109 @@
+"""What SQLite and Postgres do beyond the contract of every store."""
+
+import sqlite3
+import time
+from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from epistemics import SQLiteStore, replay
+from epistemics.adapters.stores import open_shared, tables
+from epistemics.fsm.memory import Change, Note
+from epistemics.session import Session
+from epistemics.testing import RUN
+from tests.adapters.stores.helpers import player, running, until
+from tests.player import HIGH, LOW, MEDIUM, gap, mismatch
+
+
+def test_pages_go_newest_first_by_owner_and_by_any_prefix(store):
+    sessions = {"a": "ann/1", "b": "bob/1", "c": "ann/2", "d": "anna/1", "e": "ann/1/x", "f": "a%_\0/", "g": "ann"}
+    for id, session in sessions.items():
+        store.commit(replace(RUN, id=id, session=session, waiting=id in "abe"), ["one"], [])
+
+    def page(limit=9, **options):
+        return "".join(run.id for run in store.page(limit=limit, **options))
+
+    assert [page(), page(3), page(3, before="e"), page(before="a"), page(before="z")] == [
+        "gfedcba",
+        "gfe",
+        "dcb",
+        "",
+        "",
+    ]
+    prefixes = {"ann/": "eca", "ann": "gedca", "ann/1": "ea", "ANN/": "", "a%": "f", "a%_\0": "f", "a%_\0/": "f"}
+    assert {prefix: page(prefix=prefix) for prefix in prefixes} == prefixes
+    assert [page(waiting=True), page(waiting=True, prefix="ann/", before="e")] == ["eba", "a"]
+
+
+@pytest.mark.parametrize("options", [{"waiting": True}, {"prefix": "ann/"}, {"prefix": "ann/", "waiting": True}, {}])
+def test_a_page_does_no_more_work_in_a_larger_store(options, tmp_path):
+    def work(size):
+        with closing(SQLiteStore(tmp_path / f"{size}.db")) as store:
+            store.commit(replace(RUN, session="ann/1"), ["one"], [])
+            with closing(sqlite3.connect(store.path)) as db, db:
+                rows = [(str(number), ("ann/", "bob/")[number > 20]) for number in range(size)]
+                db.executemany(
+                    "INSERT INTO runs VALUES (NULL, :id, 1, 'p', :owner || :id, :owner, 0, NULL, 0, '')",
+                    [{"id": id, "owner": owner} for id, owner in rows],
+                )
+            steps = []
+            store._db.set_progress_handler(lambda: steps.append(1), 1)
+            assert store.page(limit=5, **options)
+            return len(steps)
+
+    assert work(2000) == work(50)
+
+
+def test_a_watcher_hears_of_commits_by_its_own_process_and_by_others(store, url):
+    heard = []
+    with running(lambda stop: heard.extend(store.watch(stop))), closing(open_shared(url)) as other:
+        assert until(lambda: heard) == [None]
+        moves = [
+            RUN,
+            replace(RUN, version=2),
+            replace(RUN, version=3, waiting=False),
+            replace(RUN, id="b", waiting=False),
+        ]
+        for writer, run in zip([store, other, store, other], moves, strict=True):
+            heard.clear()
+            writer.commit(run, ["one"], [])
+            assert set(until(lambda: heard)) == {run.id}
+
+
+def test_the_records_of_interleaved_runs_replay(store, monkeypatch):
+    monkeypatch.setattr(tables, "BATCH", 2)
+    first, second = player(store).decide(HIGH, gap("a")), player(store).find(mismatch("port")).settle()
+    first.answer("covered").settle()
+    second.answer("confirm")
+    assert list(store.records()) == first.log + second.log
+    assert replay(store.records()).runs == 2
+
+
+def test_pruning_takes_what_is_old_and_finished_and_nothing_else(store, monkeypatch):
+    monkeypatch.setattr(tables, "BATCH", 2)
+    play, token = player(store), Note("tokens:all", "ann", "hash")
+    with monkeypatch.context() as last_year:
+        then = time.time() - 365 * 86400
+        last_year.setattr(time, "time", lambda: then)
+        store.commit(None, [], [Change("keep", token)])
+        Session(store, "one").heard("Tidy up.")
+        old = [play.decide(MEDIUM, gap("a")).answer("covered", "It is.").settle().step.run]
+        waiting = player(store).decide(HIGH, gap("b"), session="two")
+        late = player(store).decide(HIGH, gap("b"), session="three")
+        old.append(play.decide(LOW, gap("c"), action="drop table c").answer("silence").settle().step.run)
+        old.append(play.find(mismatch("port")).settle().answer("dismiss").settle().step.run)
+    late.answer("covered").settle()
+    logs = waiting.log + late.log
+
+    assert store.prune(timedelta(days=400)) == 0
+    assert store.prune(timedelta(days=90)) == 3
+    assert [(store.load(run), store.log(run)) for run in old] == [(None, [])] * 3
+    assert list(store.records()) == logs
+    kinds = sorted(topic.partition(":")[0] for (topic,) in store._rows("SELECT topic FROM notes"))
+    assert kinds == ["clearance", "dimensions", "tokens"]  # The clearance is the late run's.
+    assert store.prune(timedelta(0)) == 1
+    assert waiting.answer("covered").settle().end == ("audited", True)
+    assert play.decide(MEDIUM, gap("a")).asked == "a"
+    assert replay(store.records()).runs == 2
