@@ -44,11 +44,10 @@ def _edit(request: "AdaptRequest") -> "Edit | None":
     """The check runs again, so that the editor needs nothing from the process that scanned."""
     from epistemics.adapters.evaluators import fit
 
-    key = request.task.key or ""
-    checks = [check for check in fit.CHECKS if check.name == key.partition(":")[0]]
-    if not checks or not request.direction:
+    if not request.task.check or not request.direction:
         return None
-    finding = fit.review(Path(request.cwd), request.base, request.files, checks=checks).findings.get(key)
+    report = fit.review(Path(request.cwd), request.base, request.files, only=[request.task.check])
+    finding = report.findings.get(str(request.task.key))
     return finding.edit if finding and finding.edit and request.direction == finding.directions[0][0] else None
 
 

@@ -1,5 +1,6 @@
 """The evaluator port over the embedded checks. Each family of checks is loaded when it is first needed."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,7 +37,7 @@ class EmbeddedEvaluator:
             )
         report = self._report(request)
         self._latest = request.run, report
-        return report.scan_reply({task.id: task.key for task in request.tasks if task.status != "completed"})
+        return report.scan_reply(request.tasks)
 
     def assess(self, request: "AssessRequest") -> Reply:
         latest, self._latest = self._latest, None
@@ -45,5 +46,8 @@ class EmbeddedEvaluator:
 
     def _report(self, request: "ScanRequest | AssessRequest") -> "Report":
         from epistemics.adapters.evaluators import fit
+        from epistemics.adapters.evaluators.fit import progress
 
-        return fit.review(Path(request.cwd), request.base, request.files)
+        cwd = Path(request.cwd)
+        with progress.shown_on(sys.stderr) as tell:
+            return fit.review(cwd, request.base, request.files, team=self._team(cwd), progress=tell)

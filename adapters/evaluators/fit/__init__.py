@@ -4,14 +4,17 @@
 the facts that a change adds against that picture, with the help of `tables`. None of the project's code is run.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 from epistemics.adapters.evaluators.fit.change import read_change
 from epistemics.adapters.evaluators.fit.check import Check
-from epistemics.adapters.evaluators.fit.checks import CHECKS
+from epistemics.adapters.evaluators.fit.checks import CHECKS, own
+from epistemics.adapters.evaluators.fit.knock_on import knock_on
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.report import Report
+from epistemics.adapters.evaluators.team import Team
 from epistemics.adapters.workspace.git import Repository
 from epistemics.protocols.counting import listing
 
@@ -20,26 +23,26 @@ __all__ = ["CHECKS", "Check", "Report", "review"]
 ELSEWHERE = "use --evaluator host, or a model"
 
 
-def never(check: str, path: str) -> bool:
-    return False
-
-
 def review(
     root: Path,
     base: str | None,
     files: Sequence[str],
     *,
-    checks: Sequence[Check] = CHECKS,
-    ignored: Callable[[str, str], bool] = never,
+    team: Team | None = None,
+    only: Collection[str] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
     """Judge what `files` add to the commit `base`. `progress` hears the steps done, and how many there are."""
     if base is None:
         return Report(unchecked=[f"All of it. The embedded checks judge changes to code; for other text, {ELSEWHERE}."])
+    team, root = team or Team(), root.resolve()
+    checks = [check for check in (*CHECKS, *own.checks(team)) if only is None or check.name in only]
     tell, steps = progress or (lambda done, total: None), len(files) + len(checks)
-    project = Project(Repository(root.resolve()), base, frozenset(files))
+    project = Project(Repository(root), base, frozenset(files))
     change = read_change(project, files, lambda done: tell(done, steps))
-    report = Report(unchecked=[f"{path}: {reason}." for path, reason in change.unreadable.items()])
+    report = Report()
+    for path, reason in change.unreadable.items():
+        report.could_not_read(path, reason)
     for paths, limit in (
         (change.foreign, "no embedded check knows this kind of file"),
         (change.prose, "the language and the commands were checked, but not what the text says"),
@@ -47,7 +50,12 @@ def review(
         if paths:
             report.unchecked.append(f"{listing(paths[:5], len(paths), 'file')}: {limit}; {ELSEWHERE}.")
     for done, check in enumerate(checks, len(files) + 1):
-        seen = [source for source in change.sources if not ignored(check.name, source.path)]
-        report.add(check.name, check.run(seen, project), saw_all=not change.broken)
+        sees = partial(_sees, team, root, check.name)
+        sources = [source for source in change.sources if sees(source.path)]
+        report.add(check.name, [*check.run(sources, project), *knock_on(check, sources, project, sees)])
         tell(done, steps)
     return report
+
+
+def _sees(team: Team, root: Path, check: str, path: str) -> bool:
+    return not team.ignore or not team.ignores(check, root / path)

@@ -65,11 +65,6 @@ class Change:
     foreign: list[str] = field(default_factory=list)  # files that no language reads
     prose: list[str] = field(default_factory=list)
 
-    @property
-    def broken(self) -> bool:
-        """A file that should have given facts gave none."""
-        return any(map(languages.kind, self.unreadable))
-
 
 def read_change(project: Project, paths: Sequence[str], progress: Callable[[int], None]) -> Change:
     change, files = Change(), list(changed_files(project.repository, project.base, paths))
@@ -82,6 +77,7 @@ def read_change(project: Project, paths: Sequence[str], progress: Callable[[int]
             kind, facts = languages.kind(file.path, file.after), []
             try:
                 facts = languages.facts(file.path, file.after)
+                languages.verify(file.path, file.after)
             except Unreadable as error:
                 change.unreadable[file.path] = str(error)
             old = _old_facts(file.path, file.before) if file.before else moved

@@ -26,6 +26,7 @@ class Finding:
     """A mismatch. `identity` holds a path and content, never a line number, so a dismissal survives lines moving."""
 
     identity: str
+    check: str = ""  # the report fills this in
     aspect: str
     dimension: Dimension
     description: str
@@ -47,7 +48,7 @@ class Fit:
 @dataclass(frozen=True)
 class Unchecked:
     note: str
-    blind: bool = True  # False where the project is merely silent, so that there was nothing to miss
+    path: str  # the changed file that could not be judged
 
 
 Result = Finding | Fit | Unchecked
@@ -59,6 +60,8 @@ class Check:
     name: str
     summary: str
     run: Run
+    # The files to judge anew when a manifest changes, given the project as it is and as it was.
+    bears_on: Callable[[Source, Project, Project], Iterable[str]] | None = None
 
 
 def each_file(*judges: Callable[[Source, Project], Iterable[Result]]) -> Run:
@@ -70,6 +73,6 @@ def each_file(*judges: Callable[[Source, Project], Iterable[Result]]) -> Run:
                 try:
                     yield from judge(source, project)
                 except Unreadable as error:
-                    yield Unchecked(f"{error}.")
+                    yield Unchecked(f"{error}.", source.path)
 
     return run

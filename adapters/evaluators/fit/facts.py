@@ -133,6 +133,9 @@ class Dependencies(Protocol):
 
     def requirement(self, module: str) -> Requirement | None: ...
 
+    def modules(self, requirement: Requirement) -> Sequence[str]:
+        """Words of which an import of the package holds one."""
+
     def installed(self, requirement: Requirement) -> Requirement:
         """Narrowed to the version that is locked."""
 

@@ -3,7 +3,7 @@
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -29,6 +29,7 @@ class Project:
     repository: Repository
     base: str
     changed: frozenset[str]
+    overlay: Mapping[str, str] = field(default_factory=dict)  # text to read instead of what is on disk
     _memo: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, read: Callable[..., T], *args: Hashable) -> T:
@@ -37,6 +38,9 @@ class Project:
             self._memo[read, args] = read(self, *args)
         result: T = self._memo[read, args]
         return result
+
+    def with_text(self, path: str, text: str) -> "Project":
+        return Project(self.repository, self.base, self.changed, {path: text})
 
     # Which files there are
 
@@ -87,7 +91,7 @@ class Project:
 
     def text(self, path: str) -> str | None:
         """None for a file that is missing, binary or huge, or a link that leads out of the project."""
-        return self.once(_text, path)
+        return self.overlay.get(path) or self.once(_text, path)
 
     def line_ending(self, path: str) -> str:
         """As the file is on disk, which its text no longer shows."""
@@ -114,6 +118,17 @@ class Project:
         lines = [line.strip() for line in (self.text(path) or "").splitlines() if line.strip()] or ["(empty)"]
         found = (line for pattern in patterns for line in lines if re.search(pattern, line))
         return Citation(path, next(found, lines[0])[:QUOTED])
+
+    def cite_list(self, path: str, *patterns: str) -> Citation:
+        """As `cite`, with the lines that follow up to the end of the list or the table which that line opens."""
+        lines = [line.strip() for line in (self.text(path) or "").splitlines()]
+        quote = self.cite(path, *patterns).quote
+        for line in lines[lines.index(quote) + 1 :] if quote in lines else ():
+            closed = re.search(r"(?:^[])}]|[:=] *[\[{].*[]}],?$)", quote.rpartition("\n")[2])
+            if closed or not line or line.startswith("[") or len(quote) + len(line) > QUOTED:
+                break
+            quote += f"\n{line}"
+        return Citation(path, quote)
 
     @cached_property
     def _sorted(self) -> list[str]:

@@ -1,14 +1,21 @@
 """What the checks said, and the replies to a scan and an assessment that follow from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from epistemics.adapters.evaluators.fit.check import Finding, Fit, Result, Unchecked
+from epistemics.adapters.evaluators.fit.facts import Citation
 from epistemics.protocols.counting import listing
+
+if TYPE_CHECKING:
+    from epistemics.fsm.step import Task
 
 CITED = 5
 GONE = {"source": "the check", "quote": "A new scan no longer finds it."}
+UNVERIFIED = "unverified"
+REPAIR = "Repair it, so that it can be checked", "The next scan shows whether the mismatch is gone."
+EVERY_CHECK = ""
 
 
 @dataclass
@@ -16,9 +23,13 @@ class Report:
     findings: dict[str, Finding] = field(default_factory=dict)  # by key
     fits: list[Fit] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
-    complete: set[str] = field(default_factory=set)  # the checks that saw all that they needed to
+    ran: set[str] = field(default_factory=set)
+    doubts: dict[tuple[str, str], str] = field(default_factory=dict)  # why a check could not judge a file
 
-    def add(self, check: str, results: Iterable[Result], *, saw_all: bool) -> None:
+    def could_not_read(self, path: str, reason: str) -> None:
+        self._doubt(EVERY_CHECK, Unchecked(f"{path}: {reason}.", path))
+
+    def add(self, check: str, results: Iterable[Result]) -> None:
         """Findings with one identity become one, so that many instances of a misfit are one question."""
         instances: dict[str, list[Finding]] = {}
         for result in results:
@@ -28,27 +39,30 @@ class Report:
                 case Fit() if result not in self.fits:
                     self.fits.append(result)
                 case Unchecked():
-                    saw_all = saw_all and not result.blind
-                    self.unchecked += [] if result.note in self.unchecked else [result.note]
-        self.findings |= {key: _merged(findings) for key, findings in instances.items()}
-        self.complete |= {check} if saw_all else set()
+                    self._doubt(check, result)
+        self.findings |= {key: _merged(check, findings) for key, findings in instances.items()}
+        self.ran.add(check)
 
-    def scan_reply(self, open_keys: Mapping[str, str | None]) -> dict[str, Any]:
-        """A task of ours is resolved when its check, having seen everything, no longer finds it."""
-        resolved = [
-            {"task": task, "evidence": [GONE]}
-            for task, key in open_keys.items()
-            if key and key not in self.findings and key.partition(":")[0] in self.complete
-        ]
-        mismatches = [_mismatch(key, finding) for key, finding in self.findings.items()]
+    def scan_reply(self, tasks: Sequence["Task"]) -> dict[str, Any]:
+        """A mismatch is gone only if its check could look again. An adaptation that hides it has not fixed it."""
+        findings, resolved = dict(self.findings), []
+        for task in (task for task in tasks if task.check in self.ran and task.key not in self.findings):
+            doubts = dict(self._doubts_about(task))
+            if task.resolution in ("confirm", "adapt"):
+                findings |= {f"{task.check}:{UNVERIFIED}:{note}": _unverified(task, *doubts[note]) for note in doubts}
+            elif task.status != "completed" and not doubts:
+                resolved.append({"task": task.id, "evidence": [GONE]})
+        mismatches = [_mismatch(key, finding) for key, finding in findings.items()]
         return {"mismatches": mismatches, "resolved": resolved, "unchecked": self.unchecked}
 
     def assess_reply(self, open_keys: Mapping[str, str | None]) -> dict[str, Any]:
         ours = {task: self.findings[key] for task, key in open_keys.items() if key in self.findings}
+        directions = {task: [REPAIR] for task, key in open_keys.items() if f":{UNVERIFIED}:" in (key or "")}
+        directions |= {task: list(finding.directions) for task, finding in ours.items()}
         doubted = {finding.aspect for finding in self.findings.values()}
         return {
             "fits": [{"aspect": fit.aspect, "evidence": fit.reason} for fit in self.fits if fit.aspect not in doubted],
-            "conflicts": [task for task, finding in ours.items() if not finding.condition],
+            "conflicts": [task for task, finding in ours.items() if finding.directions and not finding.condition],
             "depends": [
                 {"target": task, "condition": finding.condition, "evidence": finding.in_context[0].quote}
                 for task, finding in ours.items()
@@ -56,21 +70,46 @@ class Report:
             ],
             "options": [
                 {"target": task, "direction": direction, "effect": effect}
-                for task, finding in ours.items()
-                for direction, effect in finding.directions
+                for task, listed in directions.items()
+                for direction, effect in listed
             ],
         }
 
+    def _doubt(self, check: str, result: Unchecked) -> None:
+        self.doubts[check, result.path] = result.note
+        self.unchecked += [] if result.note in self.unchecked else [result.note]
 
-def _merged(findings: list[Finding]) -> Finding:
+    def _doubts_about(self, task: "Task") -> Iterator[tuple[str, tuple[str, str]]]:
+        for path in dict.fromkeys(item.source for item in task.evidence):
+            if note := self.doubts.get((EVERY_CHECK, path)) or self.doubts.get((str(task.check), path)):
+                yield note.partition(":")[0], (path, note)
+
+
+def _unverified(task: "Task", path: str, note: str) -> Finding:
+    return Finding(
+        identity=note,
+        check=str(task.check),
+        aspect="verification",
+        dimension="environment",
+        description=f"The check could not verify the change that was just made. {note}",
+        severity="significant",
+        impact="The mismatch may still be there, and something else may now be broken.",
+        in_result=[Citation(path, next(item.quote for item in task.evidence if item.source == path))],
+        in_context=[Citation("the check", note)],
+    )
+
+
+def _merged(check: str, findings: list[Finding]) -> Finding:
     first, cited = findings[0], list(dict.fromkeys(item for finding in findings for item in finding.in_result))
+    context = list(dict.fromkeys(item for finding in findings for item in finding.in_context))
     others = list(dict.fromkeys(finding.in_result[0].path for finding in findings))[1:]
     also = f" The same goes for {listing(others[:3], len(others), 'file')}." if others else ""
-    return replace(first, description=first.description + also, in_result=cited)
+    return replace(first, check=check, description=first.description + also, in_result=cited, in_context=context)
 
 
 def _mismatch(key: str, finding: Finding) -> dict[str, Any]:
-    fields = {name: getattr(finding, name) for name in ("aspect", "dimension", "description", "severity", "impact")}
+    names = ("check", "aspect", "dimension", "description", "severity", "impact")
+    fields = {name: getattr(finding, name) for name in names}
     for side, items in ("in_result", finding.in_result), ("in_context", finding.in_context):
         fields[side] = [{"source": path, "quote": quote} for path, quote in items[:CITED]]
     return {"key": key, **fields}

@@ -27,9 +27,9 @@ class Place(NamedTuple):
 
 def sarif(step: Step, root: Path) -> dict[str, Any]:
     """SARIF 2.1.0. A mismatch is placed at its first citation, and the others are its related locations."""
-    rules = list(dict.fromkeys(map(_rule, _open(step))))
+    rules = list(dict.fromkeys(map(_rule, still_open(step))))
     results = []
-    for task in _open(step):
+    for task in still_open(step):
         places = [_location(place) for place in _places(task, root)]
         identity = hashlib.sha256((task.key or task.subject).encode(errors="replace")).hexdigest()
         results.append(
@@ -44,33 +44,44 @@ def sarif(step: Step, root: Path) -> dict[str, Any]:
             }
         )
     driver = {"name": "epistemics", "version": version("epistemics"), "rules": [{"id": rule} for rule in rules]}
-    run = {"tool": {"driver": driver}, "invocations": [{"executionSuccessful": not step.error}], "results": results}
+    notes = [{"level": "note", "message": {"text": f"Not checked: {note}"}} for note in unchecked(step)]
+    invocation = {"executionSuccessful": not step.error, "toolExecutionNotifications": notes}
+    run = {"tool": {"driver": driver}, "invocations": [invocation], "results": results}
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def github(step: Step, root: Path) -> str:
-    """GitHub's workflow commands, one a line."""
-    lines = []
-    for task in _open(step):
+def github(step: Step, root: Path) -> Iterator[str]:
+    """GitHub's workflow commands."""
+    for task in still_open(step):
         places = list(_places(task, root))
         properties = {"file": places[0].path, "line": str(places[0].line)} if places else {}
         properties["title"] = _rule(task)
         listed = ",".join(f"{name}={value.translate(_PROPERTY_ESCAPES)}" for name, value in properties.items())
         message = "\n".join([_message(task), *(f"{path}:{line}: {quoted}" for path, line, quoted in places[1:])])
-        lines.append(f"::{GITHUB_LEVELS[task.severity or 'minor']} {listed}::{message.translate(_MESSAGE_ESCAPES)}\n")
-    return "".join(lines)
+        yield f"::{GITHUB_LEVELS[task.severity or 'minor']} {listed}::{message.translate(_MESSAGE_ESCAPES)}"
 
 
-def _open(step: Step) -> list[Task]:
+def plain(step: Step, root: Path) -> Iterator[str]:
+    """As a compiler reports."""
+    for task in still_open(step):
+        where = next((f"{place.path}:{place.line}: " for place in _places(task, root)), "")
+        yield " ".join(f"{where}{task.severity}: {_message(task)} [{_rule(task)}]".split())
+
+
+def unchecked(step: Step) -> list[str]:
+    return [line.strip() for line in step.summary.splitlines() if line.startswith(" ")]
+
+
+def still_open(step: Step) -> list[Task]:
     return [task for task in step.tasks if task.status != "completed"]
 
 
 def _rule(task: Task) -> str:
-    return task.key.partition(":")[0] if task.key else task.dimension or "mismatch"
+    return task.check or task.dimension or "mismatch"
 
 
 def _message(task: Task) -> str:
-    return task.subject.partition("] ")[2] or task.subject
+    return f"{task.subject.partition('] ')[2] or task.subject} {task.rationale}".strip()
 
 
 def _places(task: Task, root: Path) -> Iterator[Place]:

@@ -35,11 +35,11 @@ def test_a_fingerprint_survives_moved_lines(step, repo, client):
 
 
 def test_a_github_command_is_one_escaped_line(step, repo):
-    (line,) = github(step, repo.path).splitlines()
+    (line,) = github(step, repo.path)
     assert line.startswith("::warning file=a b%2Cc%25.py,line=3,title=runtime-version::a b,c%25.py uses tomllib")
     assert line.endswith('%0Apyproject.toml:3: requires-python = ">=3.9"')
 
 
 def test_what_was_dismissed_is_left_out(step, repo, client):
     step = client.answer(step.run, step.request.id, "dismiss")
-    assert (github(step, repo.path), sarif(step, repo.path)["runs"][0]["results"]) == ("", [])
+    assert [*github(step, repo.path), *sarif(step, repo.path)["runs"][0]["results"]] == []

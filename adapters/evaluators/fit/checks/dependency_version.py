@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
+from epistemics.adapters.evaluators.fit.context.shifts import importing_another_version
 from epistemics.adapters.evaluators.fit.facts import Import, Requirement, dotted, version, within
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
@@ -68,4 +69,5 @@ CHECK = Check(
     name="dependency-version",
     summary="code for another version of a library than the one declared or locked",
     run=each_file(_judge),
+    bears_on=importing_another_version,
 )

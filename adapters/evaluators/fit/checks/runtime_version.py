@@ -6,6 +6,7 @@ from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, Unchecked, each_file
 from epistemics.adapters.evaluators.fit.context.majority import peers
+from epistemics.adapters.evaluators.fit.context.shifts import under_an_older_runtime
 from epistemics.adapters.evaluators.fit.facts import Feature, Runtime, dotted
 from epistemics.adapters.evaluators.fit.project import Project
 
@@ -14,7 +15,7 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
     if not (language := languages.language(source.kind)) or source.role == "example":
         return
     if not (runtimes := language.runtimes(project, source.path)):
-        yield Unchecked(f"{source.kind} version: the project does not say which it supports.", blind=False)
+        yield Unchecked(f"{source.kind} version: the project does not say which it supports.", source.path)
     for runtime in runtimes:
         aspect, oldest, stated = f"{runtime.name} version", f"{runtime.name} {dotted(runtime.oldest)}", runtime.stated
         yield Fit(aspect, f"nothing new was seen that needs more than {oldest}, as set in {stated.path}.")
@@ -55,5 +56,8 @@ def _outgrown(source: Source, project: Project, runtime: Runtime) -> bool:
 
 
 CHECK = Check(
-    name="runtime-version", summary="new code that needs a newer runtime than the project allows", run=each_file(_judge)
+    name="runtime-version",
+    summary="new code that needs a newer runtime than the project allows",
+    run=each_file(_judge),
+    bears_on=under_an_older_runtime,
 )

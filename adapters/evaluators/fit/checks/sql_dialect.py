@@ -29,7 +29,7 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         return
     signs = databases(project, source.path)
     if not (engines := {sign.engine for sign in signs}) or "other" in engines:
-        yield Unchecked("SQL: the project names no database whose dialect we know.", blind=False)
+        yield Unchecked("SQL: the project names no database whose dialect we know.", source.path)
         return
     yield Fit("SQL dialect", f"nothing in the new SQL was seen that {listing(sorted(engines))} cannot run.")
     yield from (_finding(source, fact.module, fact.line, signs) for fact, engine in parts if engine not in engines)

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Edit, Finding, Fit, Result, Unchecked, each_file
-from epistemics.adapters.evaluators.fit.context.gains import WORD, declares_for
-from epistemics.adapters.evaluators.fit.facts import Citation, Command, Dependencies, Import, within
+from epistemics.adapters.evaluators.fit.context.shifts import importing_what_left
+from epistemics.adapters.evaluators.fit.facts import Command, Dependencies, Import
 from epistemics.adapters.evaluators.fit.languages.javascript.packages import dependencies
-from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
+from epistemics.adapters.evaluators.fit.project import Project
 
 # Programs that package scripts run, and the packages that they come in.
 TOOLS = {name: name for name in "eslint prettier jest vitest mocha tsx rimraf nodemon cross-env vite webpack".split()}
@@ -25,7 +24,7 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
     if not (language := languages.language(source.kind)) or not imports or source.role == "example":
         return
     if (declared := language.dependencies(project, source.path)) is None:
-        yield Unchecked(f"{source.kind} imports: the project does not list its dependencies.", blind=False)
+        yield Unchecked(f"{source.kind} imports: the project does not list its dependencies.", source.path)
         return
     yield Fit("dependencies", f"each new import is built in, the project's own, or declared in {declared.stated.path}.")
     for fact in imports:
@@ -40,34 +39,6 @@ def _is_core(source: Source, fact: Import) -> bool:
     """A new module may be the very feature that an extra is for. An old one, or the package's root, is not."""
     always_loaded = source.before or re.fullmatch(r"(?:src/)?\w+/__init__\.py", source.path)
     return bool(always_loaded) and source.role == "source" and f"\n{fact.line}" in f"\n{source.text}"
-
-
-def _dropped(source: Source, project: Project) -> Iterator[Result]:
-    """A package that leaves the manifest while code still imports it."""
-    kind = declares_for(source.path)
-    language = languages.language(kind)
-    declared = language.dependencies(project, source.path) if language and source.before else None
-    gone = set(WORD.findall(source.before)) - set(WORD.findall(source.text))
-    for name in sorted(word for word in gone if word[0].isalpha() or word[0] == "@")[:MOST_READ] if declared else ():
-        module = name.lower().replace("-", "_") if kind == "Python" else name
-        if not declared or declared.requirement(module) or not declared.package(module):
-            continue
-        files = (
-            file for file in project.mentioning(source.path, module) if file.startswith(project.package_of(source.path))
-        )
-        imports = ((file, fact) for file in islice(files, MOST_READ) for fact in project.facts(file, Import))
-        if cited := [Citation(file, it.line) for file, it in imports if within(it.module, module) and not it.guarded]:
-            yield Finding(
-                identity=f"{source.path}:{name}",
-                aspect="dependencies",
-                dimension="dependency",
-                description=f"{source.path} drops {name}, which {cited[0].path} still imports.",
-                severity="significant",
-                impact="On a fresh install the import fails.",
-                in_result=[source.cite(declared.stated.quote if declared.stated.path == source.path else "")],
-                in_context=cited,
-                directions=[(f"Keep {name} in {source.path}", "The code that imports it goes on working.")],
-            )
 
 
 def _tools(source: Source, project: Project) -> Iterator[Result]:
@@ -96,7 +67,9 @@ def _finding(source: Source, declared: Dependencies, fact: Import, package: str)
     manifest, requirement = declared.stated.path, declared.requirement(fact.module)
     lack = f"{manifest} does not declare it"
     if requirement:
-        lack = "is declared only for development" if requirement.development else "is declared only as an extra"
+        lack = (
+            f"{requirement.stated.path} has it only {'for development' if requirement.development else 'as an extra'}"
+        )
     value, shipped = declared.version_for(package), source.role == "source"
     edit = Edit("declare" if shipped else "declare-for-development", manifest, package, value or "")
     return Finding(
@@ -119,5 +92,6 @@ def _finding(source: Source, declared: Dependencies, fact: Import, package: str)
 CHECK = Check(
     name="undeclared-dependency",
     summary="a new import of a package that is not declared, or only for development",
-    run=each_file(_judge, _dropped, _tools),
+    run=each_file(_judge, _tools),
+    bears_on=importing_what_left,
 )

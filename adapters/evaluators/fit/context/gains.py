@@ -9,11 +9,17 @@ from epistemics.adapters.evaluators.fit.facts import Requirement
 from epistemics.adapters.evaluators.fit.layout import name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
-MANIFESTS = {"JavaScript": r"package\.json", "Go": r"go\.mod", "Python": r"pyproject\.toml|Pipfile|.*requirements.*"}
+MANIFESTS = {
+    "JavaScript": r"package\.json",
+    "Go": r"go\.mod",
+    "Python": r"pyproject\.toml|Pipfile|setup\.(?:py|cfg)|.*requirements.*\.(?:txt|in)",
+}
 WORD = re.compile(r"[\w@][\w@./-]*")
 
 
 def declares_for(path: str) -> str | None:
+    if re.search(r"(?:^|/)requirements/[^/]+\.(?:txt|in)$", path):
+        return "Python"
     return next((kind for kind, names in MANIFESTS.items() if re.fullmatch(names, name_of(path))), None)
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import cast
 
+from epistemics.adapters.evaluators.fit.documents import parse
 from epistemics.adapters.evaluators.fit.facts import Address, Fact, Language, Text, Unreadable
 from epistemics.adapters.evaluators.fit.layout import name_of
 
@@ -24,8 +25,9 @@ KINDS = {
     "Dockerfile": (r"(?:docker|container)file(?:[.-][\w.-]+)?|.+\.dockerfile", "recipes:dockerfile"),
     "Makefile": (r"(?:gnu)?makefile|.+\.mk|justfile", "recipes:makefile"),
     "package.json": (r"package\.json", "recipes:package_scripts"),
+    "settings": (r"(?:pyproject|epistemics)\.toml|pipfile|[jt]sconfig(?:\.\w+)?\.json", ""),
     "manifest": (
-        r"pyproject\.toml|setup\.cfg|pipfile|.*requirements.*\.(?:txt|in)|go\.(?:mod|sum)|.+[.-]lock(?:\.\w+|b)?"
+        r"setup\.cfg|.*requirements.*\.(?:txt|in)|go\.(?:mod|sum)|.+[.-]lock(?:\.\w+|b)?"
         r"|\.env\..+",
         "",
     ),
@@ -71,6 +73,14 @@ def facts(path: str, text: str) -> list[Fact]:
         for host, port in [bare.groups()] if bare else _URL.findall(fact.value):
             read.append(Address(host, int(port) if port else None, line=fact.line))
     return list(dict.fromkeys(read))
+
+
+def verify(path: str, text: str) -> None:
+    """A closer look at the syntax, which only a changed file is worth. Raises `Unreadable`."""
+    if kind(path) == "settings":
+        parse(path, text)
+    elif kind(path) == "Python":
+        import_module(f"{__name__}.python.source").verify(text)
 
 
 @cache

@@ -1,10 +1,11 @@
+import io
 import subprocess
 import sys
 
 import pytest
 
 from epistemics.adapters.evaluators import fit
-from epistemics.adapters.evaluators.fit.check import Check, Unchecked
+from epistemics.adapters.evaluators.fit import progress
 from epistemics.adapters.evaluators.fit.context.versions import bounds
 
 PYPROJECT = '[project]\nname = "shop"\nrequires-python = ">=3.9"\ndependencies = ["pydantic>=1.8"]\n'
@@ -21,7 +22,7 @@ def review(repo):
 
 
 def test_a_dismissal_survives_ten_lines_above_it(repo, client):
-    """Report 22: each push brought the same suggestions on unchanged code."""
+    """Review bots bring the same suggestions on unchanged code with each push."""
     repo.commit({"pyproject.toml": PYPROJECT}).write({"a.py": "import requests\n"})
     step = client.contextualize(cwd=repo.path, session="s")
     client.answer(step.run, step.request.id, "dismiss")
@@ -31,7 +32,6 @@ def test_a_dismissal_survives_ten_lines_above_it(repo, client):
 
 
 def test_each_package_of_a_monorepo_is_judged_by_its_own_manifest(review):
-    """Report 25: one root configuration did not suit a monorepo."""
     base = {
         "package.json": '{"engines": {"node": ">=18"}}',
         "new/package.json": '{"engines": {"node": ">=20"}, "dependencies": {"zod": "^3"}}',
@@ -45,7 +45,6 @@ def test_each_package_of_a_monorepo_is_judged_by_its_own_manifest(review):
 
 
 def test_no_program_that_the_repository_names_is_run(repo, review, tmp_path):
-    """Report 25: a contributor's configuration could redirect the tool."""
     mark = tmp_path / "ran"
     base = {"setup.py": f"open({str(mark)!r}, 'w')\nsetup(install_requires=[])\n", ".gitattributes": "* diff=x\n"}
     repo.sh(f"git config diff.x.textconv 'touch {mark}; cat'")
@@ -75,23 +74,14 @@ def test_the_fit_map_sorts_conflicts_from_conditions(review):
     assert {item["target"] for item in reply["options"]} == {"m1", "m2"}
 
 
-def test_an_ignored_file_is_hidden_from_that_check_alone(review):
-    def ignored(check, path):
-        return (check, path) == ("runtime-version", "a.py")
-
-    report = review({"pyproject.toml": PYPROJECT}, {"a.py": "import tomllib, requests\n"}, ignored=ignored)
-    assert [key.partition(":")[0] for key in report.findings] == ["undeclared-dependency"]
-
-
-def test_a_check_sees_the_added_lines_of_every_text_file_and_progress_is_told(review):
-    def run(sources, project):
-        return [Unchecked(f"{source.path} {source.added_lines}") for source in sources]
-
-    steps, checks = [], [Check(name="own", summary="", run=run)]
-    change = {"a.ini": "b\na\nc\n", "b.py": "def (:\n"}
-    report = review({"a.ini": "a\nb\n"}, change, checks=checks, progress=lambda *step: steps.append(step))
-    assert report.unchecked[-2:] == ["a.ini ['c']", "b.py ['def (:']"]
-    assert steps == [(1, 3), (2, 3), (3, 3)]
+@pytest.mark.parametrize(("is_terminal", "patience", "shown"), [(True, 0, True), (True, 60, False), (False, 0, False)])
+def test_only_a_long_scan_on_a_terminal_shows_progress(repo, client, monkeypatch, is_terminal, patience, shown):
+    monkeypatch.setattr(sys, "stderr", stream := io.StringIO())
+    monkeypatch.setattr(stream, "isatty", lambda: is_terminal)
+    monkeypatch.setattr(progress, "PATIENCE", patience)
+    monkeypatch.setenv("TERM", "xterm")
+    client.contextualize(cwd=repo.commit().write({"a.py": "x = 1\n"}).path)
+    assert stream.getvalue().endswith("100%\r\x1b[K") if shown else not stream.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,9 @@ class Declared:
     def requirement(self, module: str) -> Requirement | None:
         return next((item for item in self.required if _provides(item.name, module)), None)
 
+    def modules(self, requirement: Requirement) -> list[str]:
+        return [requirement.name]
+
     def installed(self, requirement: Requirement) -> Requirement:
         return requirement
 
@@ -50,7 +53,7 @@ def dependencies(project: Project, path: str) -> Declared | None:
         Requirement(words[0], Citation(manifest, " ".join(words)), *bounds(words[-1]))
         for words in _directives(project, manifest, "require")
     ]
-    return Declared(project.cite(manifest, "^require", "^module"), own, required)
+    return Declared(project.cite_list(manifest, "^require", "^module"), own, required)
 
 
 def _provides(name: str, module: str) -> bool:

@@ -55,6 +55,9 @@ class Declared:
                 return Requirement(name, stated, *bounds(str(listed[name])), development)
         return None
 
+    def modules(self, requirement: Requirement) -> list[str]:
+        return [requirement.name]
+
     def installed(self, requirement: Requirement) -> Requirement:
         return locked(self.project, requirement, "package-lock.json", "pnpm-lock.yaml", "yarn.lock")
 
@@ -94,5 +97,5 @@ def dependencies(project: Project, path: str) -> Declared | None:
     for manifest in manifests(project, path):
         if dig(project.data(manifest), default={}).keys() - {"type"}:
             key = "dependencies" if role(path) == "source" else "devDependencies"
-            return Declared(project, path, project.cite(manifest, f'"{key}"', '"name"'))
+            return Declared(project, path, project.cite_list(manifest, f'"{key}"', '"name"'))
     return None

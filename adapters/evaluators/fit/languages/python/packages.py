@@ -41,6 +41,10 @@ class Declared:
         names = map(_squashed, (*_prefixes(module), *_providers(module)))
         return next((self.requirements[name] for name in names if name in self.requirements), None)
 
+    def modules(self, requirement: Requirement) -> list[str]:
+        known = (name for name in table("python.toml")["providers"] if self.requirement(name) == requirement)
+        return [*known, *(name.partition("-")[0] for name in _spellings(self.project, requirement.name) if name)]
+
     def installed(self, requirement: Requirement) -> Requirement:
         return locked(self.project, requirement, "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock")
 
@@ -63,7 +67,7 @@ def dependencies(project: Project, path: str) -> Declared | None:
     shared = [replace(item, requirements=None) for found in nearest(project, main.path) for item in found]
     own = {name.partition(".")[0].replace("-", "_") for manifest in manifests for name in manifest.own_names}
     requirements = _by_spelling(project, list(_requirements(project, manifests + shared)))
-    return Declared(project, project.cite(main.path, *_HEADINGS), requirements, frozenset(own))
+    return Declared(project, project.cite_list(main.path, *_HEADINGS), requirements, frozenset(own))
 
 
 def _requirements(project: Project, manifests: Sequence[Manifest]) -> Iterator[Requirement]:
@@ -85,14 +89,16 @@ def _requirement(project: Project, path: str, line: str, development: bool) -> l
 def _by_spelling(project: Project, requirements: Sequence[Requirement]) -> dict[str, Requirement]:
     found = {_squashed(item.name): item for item in reversed(requirements)}
     for item in requirements:
-        bare = _AFFIXES.sub("", item.name)
-        names = [bare, bare.removeprefix("py"), bare.rstrip("0123456789")]
-        names += project.once(_installed).get(item.name, ())
-        names += table("python.toml")["companions"].get(item.name, "").split()
-        for name in map(_squashed, names):
+        for name in map(_squashed, _spellings(project, item.name)):
             if name not in found or found[name].development > item.development:
                 found[name] = item
     return found
+
+
+def _spellings(project: Project, package: str) -> list[str]:
+    bare = _AFFIXES.sub("", package)
+    names = [bare, bare.removeprefix("py"), bare.rstrip("0123456789"), *project.once(_installed).get(package, ())]
+    return [*names, *table("python.toml")["companions"].get(package, "").split()]
 
 
 def _prefixes(module: str) -> list[str]:

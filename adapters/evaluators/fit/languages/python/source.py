@@ -1,12 +1,14 @@
 """The facts of one Python file. Tree-sitter parses it, because `ast` cannot read syntax newer than our own Python."""
 
+import ast
 import re
+import warnings
 from collections.abc import Iterator
 
 import tree_sitter_python
 from tree_sitter import Language, Node
 
-from epistemics.adapters.evaluators.fit.facts import Command, Fact, Import, Text, Use
+from epistemics.adapters.evaluators.fit.facts import Command, Fact, Import, Text, Unreadable, Use
 from epistemics.adapters.evaluators.fit.languages.python import features, habits, settings
 from epistemics.adapters.evaluators.fit.languages.python.names import Names, imports, is_deferred, literal
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
@@ -46,6 +48,17 @@ def facts(path: str, source: str) -> Iterator[Fact]:
             yield Text("comment", literal(node) or text(node), line=tree.line(node))
         elif around != "concatenated_string":
             yield Text("string", literal(node), line=tree.line(node))
+
+
+def verify(source: str) -> None:
+    """Tree-sitter forgives bad indentation, which no version of Python does."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except IndentationError as error:
+        raise Unreadable(f"it has a syntax error (line {error.lineno}: {error.msg})") from None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # it may be newer than our own Python
+        return
 
 
 def _is_guard(node: Node) -> bool:

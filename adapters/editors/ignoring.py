@@ -1,0 +1,64 @@
+"""Writes `ignore` entries. Each names files: a dismissal never switches a whole check off."""
+
+import glob
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import tomlkit
+
+from epistemics.adapters.editors.files import TextFile
+from epistemics.adapters.evaluators.team import Team
+from epistemics.adapters.workspace.folder import Folder
+from epistemics.fsm.errors import BadInput
+from epistemics.fsm.step import Step, Task
+
+SETTINGS = "epistemics.toml"
+
+
+def behind_mismatch(task: Task, root: Path, base: str | None, team: Team) -> list[Path]:
+    """The check runs again, since a task cites only the first few of its files."""
+    from epistemics.adapters.evaluators import fit
+
+    files = list(Folder(str(root)).changed(base)) if base else []
+    finding = fit.review(root, base, files, team=team, only=[str(task.check)]).findings.get(str(task.key))
+    return [root / item.path for item in finding.in_result] if finding else []
+
+
+def behind_gap(task: Task, step: Step, cwd: Path, team: Team) -> list[Path]:
+    """The paths that the check would have an entry hide. None, unless all that it raised was dismissed."""
+    from epistemics.adapters.evaluators import gap
+
+    if any(other.check == task.check and other.resolution != "dismiss" for other in step.tasks):
+        return []
+    gap.scan(step.action or "", cwd, team=(listener := _Listener(team.rules, team.ignore)))
+    return [path for check, path in listener.asked if check == task.check and not team.ignores(check, path)]
+
+
+@dataclass(frozen=True)
+class _Listener(Team):
+    asked: list[tuple[str, Path]] = field(default_factory=list)
+
+    def ignores(self, check: str, path: Path | None = None) -> bool:
+        self.asked.extend([(check, path)] if path else [])
+        return super().ignores(check, path)
+
+
+def add_entry(root: Path, check: str, paths: Sequence[Path], reason: str) -> Path:
+    names = sorted({glob.escape(path.relative_to(root).as_posix()) for path in paths})
+    try:
+        if not (root / SETTINGS).is_symlink():
+            (root / SETTINGS).touch()
+        file = TextFile.inside(root, SETTINGS)
+        document = tomlkit.parse(file.text)
+        entry = {"check": check, "path": names[0] if len(names) == 1 else names, "reason": reason}
+        if isinstance(document.get("ignore"), tomlkit.items.Array):
+            document["ignore"].append(entry)  # type: ignore[union-attr,call-arg]
+            text = tomlkit.dumps(document)
+        else:
+            text = f"{file.text.rstrip()}\n\n{tomlkit.dumps({'ignore': [entry]})}".lstrip("\n")
+        tomlkit.parse(text)
+        file.replace(text)
+    except (BadInput, OSError, ValueError) as error:
+        raise BadInput(f"the answer counts, but {SETTINGS} was left as it is: {error}; add the entry by hand") from None
+    return file.path
