@@ -42,6 +42,7 @@ class Gate:
     @overload
     def tool(
         self,
+        /,
         *,
         read_only: bool = False,
         irreversible: bool = True,

@@ -1,4 +1,4 @@
-"""Arguments as plain data: the same in every process for the same values, and different for different ones."""
+"""Arguments and results as plain data: alike in every process for the same values, and unlike for others."""
 
 import dataclasses
 import hmac
@@ -13,7 +13,9 @@ from pydantic_core import to_jsonable_python
 
 from epistemics.fsm import limits
 from epistemics.fsm.errors import BadInput
-from epistemics.fsm.masking import MASK
+from epistemics.fsm.masking import MASK, take_json
+
+LONGEST_RESULT = 20_000  # characters that are kept
 
 # Narrower than masking: whoever approves must still see an `object_key`.
 _SECRET_NAME = re.compile(
@@ -41,6 +43,17 @@ class Describer:
                     f"pass plain data, or gate the tool with ignore=[{name!r}]"
                 ) from None
         return described
+
+    def result(self, value: object) -> str:
+        """What is kept of it for a later resumer: text, masked and bounded."""
+        try:
+            # With room to spare, so that no secret is cut short of its pattern.
+            masked = take_json(value[: 2 * LONGEST_RESULT] if isinstance(value, str) else self.plain(value))
+        except (ValueError, BadInput):
+            return f"[a {type(value).__name__}, which could not be kept]"
+        text = masked if isinstance(masked, str) else json.dumps(masked, ensure_ascii=False)
+        cut = len(text) > LONGEST_RESULT or (isinstance(value, str) and len(value) > 2 * LONGEST_RESULT)
+        return text[:LONGEST_RESULT].replace("\0", "\N{REPLACEMENT CHARACTER}") + " [cut short]" * cut
 
     def plain(self, value: object, depth: int = 0) -> object:
         """Raises `ValueError` for what has no such form."""

@@ -3,13 +3,11 @@
 They are kept for a call that has an id, together with its arguments. Only the writer of `claimed` runs the tool.
 """
 
-import json
 import logging
 import os
 import secrets
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -19,7 +17,6 @@ from epistemics.client import AsyncClient, Client
 from epistemics.fsm.errors import Fault
 from epistemics.fsm.intake import describe
 from epistemics.fsm.loops import Call, Work
-from epistemics.fsm.masking import mask, take_action
 from epistemics.fsm.memory import digest
 from epistemics.fsm.step import Step
 from epistemics.gate import held
@@ -29,7 +26,6 @@ from epistemics.gate.held import Held
 from epistemics.gate.scope import Scope
 from epistemics.gate.tool import Tool
 
-LONGEST_RESULT = 20_000  # characters that are kept
 HEAD_START = 10.0  # seconds for which other resumers wait for the first to claim the call
 ROUNDS = 10  # of answers that were out of date by the time they were given
 
@@ -131,19 +127,11 @@ class Release:
     def _end(self, how: str, value: object) -> None:
         """The tool has run, so its result or its own error must reach the caller whatever happens here."""
         try:
-            self._set("ended", f"{how}:{self._recorded(value)}")
+            self._set("ended", f"{how}:{self._describer.result(value)}")
         except Exception as error:
             logging.getLogger("epistemics").warning(
                 "could not record how %s ended: %s", self.tool.name, describe(error)
             )
-
-    def _recorded(self, value: object) -> str:
-        with suppress(ValueError):
-            value = self._describer.plain(value)
-            value = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        text = str(value)[: 2 * LONGEST_RESULT]  # with room to spare, so that no secret is cut short of its pattern
-        text = take_action(text) if len(text) <= LONGEST_RESULT else mask(text)[:LONGEST_RESULT] + " [cut short]"
-        return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
 
     def _set(self, fact: str, value: str = "yes") -> bool:
         return not self.scope.call or self.client._marks.set_once(self.session, f"{self._name} {fact}", value)
@@ -153,7 +141,7 @@ class Release:
 
     @cached_property
     def _name(self) -> str:
-        return f"call {self._describer.seal([self.scope.call, self._action.text])}"
+        return f"call {digest(self.scope.call, self._action.text)}"
 
     @cached_property
     def _action(self) -> Action:

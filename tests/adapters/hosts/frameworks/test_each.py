@@ -1,0 +1,165 @@
+"""What is peculiar to one framework, and the examples."""
+
+import asyncio
+import json
+import runpy
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from agents import Agent, RunContextWrapper, Runner, function_tool
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.prebuilt import ToolRuntime, tools_condition
+from langgraph.types import Command
+from pydantic import BaseModel
+from pydantic_ai import Agent as PydanticAgent
+from pydantic_ai import DeferredToolRequests, RunContext, ToolApproved
+from pydantic_ai.models.function import FunctionModel
+
+from epistemics import AsyncClient, BadInput, Concern, Gate, MemoryStore
+from epistemics.adapters.hosts.frameworks.openai_agents import gated_agent, review
+from epistemics.adapters.hosts.frameworks.pydantic_ai import Gated
+from tests.adapters.hosts.frameworks import rig_langgraph, rig_openai_agents, rig_pydantic_ai
+from tests.adapters.hosts.frameworks.rig import done
+from tests.support import ROOT
+
+FRAMEWORKS = {"pydantic_ai": "pydantic_ai", "langgraph": "langgraph.prebuilt.tool_node", "openai_agents": "agents"}
+
+
+class Order(BaseModel):
+    number: int
+    note: str = "none"
+
+
+def prompt(name, **args):
+    return json.dumps([{"id": "a", "name": name, "args": args}])
+
+
+def say_yes(client):
+    (step,) = client.runs(waiting=True)
+    client.answer(step.run, step.question.id, "covered")
+    return step
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_the_example_asks_releases_once_and_fits_its_reply(framework, capsys, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    monkeypatch.delitem(sys.modules, "shop", raising=False)
+    runpy.run_path(str(ROOT / f"examples/with_{framework}.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    story = [
+        "Have the goods of order 1042 come back?",
+        "(refunding 250",
+        "dollars",
+        "Reply: We have refunded 250 euros",
+    ]
+    assert [printed.index(part) for part in story] == sorted(printed.index(part) for part in story)
+    assert printed.count("(refunding") == 1
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_a_missing_framework_names_its_extra(framework, monkeypatch):
+    adapter = f"epistemics.adapters.hosts.frameworks.{framework}"
+    monkeypatch.delitem(sys.modules, adapter)
+    monkeypatch.setitem(sys.modules, FRAMEWORKS[framework], None)
+    with pytest.raises(ImportError, match=f"its `{framework.replace('_', '-')}` extra"):
+        import_module(adapter)
+
+
+def test_pydantic_ai_binds_to_overridden_arguments_within_its_conversation(client):
+    agent = PydanticAgent(
+        FunctionModel(rig_pydantic_ai.scripted), output_type=[str, DeferredToolRequests], capabilities=[Gated()]
+    )
+
+    @agent.tool
+    @Gate(client).tool(check=lambda ctx: Concern(f"Does {ctx.deps} agree?"))
+    async def cancel(ctx: RunContext[str], order: Order) -> str:
+        return f"cancelled {order.number}"
+
+    def resume(result, approval):
+        results = result.output.build_results(approvals={"a": approval})
+        return asyncio.run(agent.run(message_history=result.all_messages(), deferred_tool_results=results, deps="Ada"))
+
+    paused = asyncio.run(agent.run(prompt("cancel", number=1), deps="Ada"))
+    step = say_yes(client)
+    assert (step.question.question, step.session) == ("Does Ada agree?", paused.conversation_id)
+    assert '"number": 2' in resume(paused, ToolApproved(override_args={"number": 2})).output.metadata["a"]["action"]
+    assert "cancelled 1" in resume(paused, True).output
+
+
+@pytest.mark.parametrize("handled", [True, False])
+def test_langgraph_with_all_calls_in_one_node_runs_no_sibling_twice(client, handled):
+    rig = rig_langgraph.Framework(client=client)
+    rig.build = lambda: rig_langgraph.build(rig.tools, tools_condition, handle_tool_errors=handled)
+    turn = rig.call(n=("note", {"text": "hello"}), **{name: ("drop", {"database": name}) for name in "ab"})
+    for name, answer in (("b", ["covered"]), ("a", ["revise", "keep it"])):
+        (step,) = (step for step in client.runs(waiting=True) if f'"{name}"' in step.action)
+        client.answer(step.run, step.question.id, answer[0], text=answer[-1])
+        turn = rig.resume(turn.saved)
+    assert done() == ["noted hello", "dropped b"]
+    assert (turn.told["n"], turn.told["b"], "keep it" in turn.told["a"]) == ("noted hello", "dropped b", True)
+
+
+def test_langgraph_awaited_with_its_thread_as_the_session():
+    async def main():
+        client = AsyncClient(MemoryStore())
+
+        @tool
+        @Gate(client).tool
+        async def cancel(order: Order, runtime: ToolRuntime) -> str:
+            """Cancel an order."""
+            return f"cancelled {order.number} for {runtime.tool_call_id}"
+
+        app = rig_langgraph.build([cancel]).compile(InMemorySaver())
+        paused = await app.ainvoke({"messages": [prompt("cancel", order={"number": 1})]}, rig_langgraph.CONFIG)
+        step = paused["__interrupt__"][0].value
+        await client.answer(step["run"], step["request"]["id"], "covered")
+        ended = await app.ainvoke(Command(resume=True), rig_langgraph.CONFIG)
+        return step["session"], json.loads(ended["messages"][-1].content)
+
+    assert asyncio.run(main()) == ("thread", {"a": "cancelled 1 for a"})
+
+
+def test_openai_agents_with_a_model_argument_and_a_context(client):
+    @function_tool(failure_error_function=None)
+    @Gate(client).tool(check=lambda ctx, order: Concern(f"Does {ctx.context} agree?") if order.number > 1 else None)
+    async def cancel(ctx: RunContextWrapper[str], order: Order) -> str:
+        return f"cancelled {order.number}"
+
+    async def run(number):
+        agent = gated_agent(Agent(name="shop", model=rig_openai_agents.scripted(), tools=[cancel]))
+        result = await Runner.run(agent, prompt("cancel", order={"number": number}), context="Ada")
+        if result.interruptions:
+            assert say_yes(client).question.question == "Does Ada agree?"
+            state = result.to_state()
+            assert await review(state, "Ada") == []
+            result = await Runner.run(agent, state)
+        return json.loads(result.final_output)["a"]
+
+    assert (asyncio.run(run(1)), len(client.runs(waiting=True))) == ("cancelled 1", 0)
+    assert asyncio.run(run(2)) == "cancelled 2"
+
+
+def test_openai_agents_approved_by_hand_tells_the_model_how_a_person_answers(client):
+    async def main():
+        agent = rig_openai_agents.Framework(client=client).agent()
+        result = await Runner.run(agent, prompt("drop", database="staging"))
+        (state := result.to_state()).approve(result.interruptions[0], always_approve=True)
+        return (await Runner.run(agent, state)).final_output
+
+    told = asyncio.run(main())
+    (step,) = client.runs(waiting=True)
+    assert (f"epistemics answer {step.run} {step.question.id}" in told, Path("done").exists()) == (True, False)
+
+
+def test_openai_agents_leaves_bad_arguments_to_the_sdk(client):
+    turn = rig_openai_agents.Framework(client=client).call(a=("drop", {"name": "staging"}))
+    assert ("error" in turn.told["a"], done(), client.runs()) == (True, [], [])
+
+
+def test_openai_agents_refuses_a_second_approval_policy(client):
+    both = function_tool(rig_openai_agents.Framework(client=client).tools[0], needs_approval=True)
+    with pytest.raises(BadInput, match="leave out needs_approval"):
+        gated_agent(Agent(name="shop", tools=[both]))
