@@ -1,9 +1,12 @@
 """pydantic-ai: a call that waits ends the run with `DeferredToolRequests`."""
 
-from dataclasses import dataclass
+from collections import Counter
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any
 
 from epistemics.adapters.hosts.frameworks import _needs
+from epistemics.fsm.memory import digest
 from epistemics.gate import scope
 from epistemics.gate.held import Held
 
@@ -27,11 +30,35 @@ class Gated(AbstractCapability[Any]):
         args: ValidatedToolArgs,
         handler: WrapToolExecuteHandler,
     ) -> Any:
+        outer = _OUTER.get()
+        name = outer.name_of(call) if outer else call.tool_call_id
         agent = ctx.agent.name if ctx.agent else None
+        token = _OUTER.set(_Outer(name))
         try:
-            with scope.serving(call.tool_call_id, ctx.conversation_id, agent=agent, injected=(RunContext,)):
+            with scope.serving(name, ctx.conversation_id, agent=agent, injected=(RunContext,)):
                 return await handler(args)
         except Held as held:
-            if held.step and held.reason == "waiting":
-                raise ApprovalRequired(metadata=held.step.model_dump(mode="json")) from None
-            return held.reply
+            if not (held.step and held.reason == "waiting"):
+                return held.reply
+            if outer:  # Only the outermost run can be resumed, so that one pauses.
+                raise
+            raise ApprovalRequired(metadata=held.step.model_dump(mode="json")) from None
+        finally:
+            _OUTER.reset(token)
+
+
+@dataclass(frozen=True)
+class _Outer:
+    """The call inside which a sub-agent runs. On resuming it starts over, and its model makes up new ids."""
+
+    call: str
+    made: Counter[str] = field(default_factory=Counter)
+
+    def name_of(self, call: ToolCallPart) -> str:
+        """By what it does, and how often that was done before."""
+        deed = digest(call.tool_name, call.args_as_dict())
+        self.made[deed] += 1
+        return f"{self.call}/{deed}/{self.made[deed]}"
+
+
+_OUTER: ContextVar[_Outer | None] = ContextVar("epistemics_outer_call", default=None)

@@ -35,8 +35,8 @@ class Framework(Rig):
 
     def _run(self, **given):
         async def billing(input: str) -> str:
-            with self.gate.scope(agent="billing"):
-                return (await Agent(FunctionModel(scripted), tools=self.tools).run(input)).output
+            inner = Agent(FunctionModel(scripted), name="billing", tools=self.tools, capabilities=[Gated()])
+            return (await inner.run(input)).output
 
         agent = Agent(
             FunctionModel(scripted),

@@ -15,7 +15,7 @@ from langgraph.prebuilt import ToolRuntime, tools_condition
 from langgraph.types import Command
 from pydantic import BaseModel
 from pydantic_ai import Agent as PydanticAgent
-from pydantic_ai import DeferredToolRequests, RunContext, ToolApproved
+from pydantic_ai import DeferredToolRequests, ModelResponse, RunContext, ToolApproved, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
 from epistemics import AsyncClient, BadInput, Concern, Gate, MemoryStore
@@ -87,6 +87,24 @@ def test_pydantic_ai_binds_to_overridden_arguments_within_its_conversation(clien
     assert (step.question.question, step.session) == ("Does Ada agree?", paused.conversation_id)
     assert '"number": 2' in resume(paused, ToolApproved(override_args={"number": 2})).output.metadata["a"]["action"]
     assert "cancelled 1" in resume(paused, True).output
+
+
+def test_pydantic_ai_sub_agent_starts_over_without_repeating_what_it_did(client, monkeypatch):
+    scripted, note = rig_pydantic_ai.scripted, ("note", {"text": "hello"})
+    steps = [note, note, ("drop", {"database": "staging"})]
+
+    def one_by_one(messages, info):
+        made = len(rig_pydantic_ai.parts(messages, "tool-return"))
+        if info.function_tools[0].name == "billing" or made == len(steps):
+            return scripted(messages, info)
+        return ModelResponse([ToolCallPart(*steps[made])])  # with a new id each time
+
+    monkeypatch.setattr(rig_pydantic_ai, "scripted", one_by_one)
+    rig = rig_pydantic_ai.Framework(nested=True, client=client)
+    turn = rig.call()
+    say_yes(client)
+    assert list(json.loads(rig.resume(turn.saved).told["outer"]).values()) == done()
+    assert done() == ["noted hello", "noted hello", "dropped staging"]
 
 
 @pytest.mark.parametrize("handled", [True, False])
