@@ -56,7 +56,7 @@ class PostgresStore(Tables):
             | {name: escape(text) for name, text in vars(change.note).items()}
             for change in changes
         ]
-        given = cells(run, records) if run else {"touched": time.time()}
+        given: dict[str, Any] = cells(run, records) if run else {"touched": time.time()}
         given["changes"] = json.dumps(notes, ensure_ascii=False)
         with self._connection() as db:
             try:

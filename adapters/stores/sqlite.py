@@ -120,19 +120,30 @@ class SQLiteStore(Tables):
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             raise self._explain(error) from error
 
     def _explain(self, error: Exception) -> EpistemicsError:
-        if isinstance(error, OSError) or getattr(error, "sqlite_errorname", "").startswith(_UNUSABLE):
-            reason = getattr(error, "strerror", None) or error
+        """A file that never opened is the caller's choice; one that did, and fails now, is a fault."""
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith("SQLITE_CORRUPT") or isinstance(error, UnicodeDecodeError) or "decode" in str(error):
+            return self._damaged()
+        reason = getattr(error, "strerror", None) or error
+        if name.startswith("SQLITE_READONLY"):
+            reason = "it is read-only, or its folder is, or a -wal or -shm file beside it"
+        if self._db is None and (isinstance(error, OSError) or name.startswith(_UNUSABLE)):
             return BadInput(f"cannot use the store {self.path}: {reason}; fix that, or choose another with --store")
-        return Fault(f"the store {self.path} failed: {error}; nothing was saved, so try again once that is fixed")
+        return Fault(f"the store {self.path} failed: {reason}; nothing was saved, so try again once that is fixed")
+
+    def _damaged(self) -> Fault:
+        return Fault(f"the store {self.path} is damaged; restore it from a backup, or move it aside to start anew")
 
     def _connect(self) -> sqlite3.Connection:
         if not self.path.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.touch(mode=0o600)  # It holds what people said.
+        elif _is_cut_short(self.path):
+            raise self._damaged()
         db = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             if self._version(db) < len(MIGRATIONS):
@@ -170,6 +181,16 @@ def _save(db: sqlite3.Connection, run: dict[str, Any]) -> None:
     if not saved:
         raise Conflict(f"run {run['id']} has moved on, or another waits on the same thing")
     db.execute(_LOG, run)
+
+
+def _is_cut_short(path: Path) -> bool:
+    """SQLite takes a file of one byte or none for a new one, and would delete the commits in the log beside it."""
+    try:
+        logged = Path(f"{path}-wal").stat().st_size
+    except FileNotFoundError:
+        logged = 0
+    size = path.stat().st_size
+    return size == 1 or (size == 0 and logged > 0)
 
 
 def _use_wal(db: sqlite3.Connection) -> None:

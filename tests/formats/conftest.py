@@ -1,0 +1,1 @@
+from tests.postgres import database  # noqa: F401

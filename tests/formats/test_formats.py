@@ -1,0 +1,96 @@
+"""What every version so far has stored can still be opened, finished and replayed. `make.py` made the folders."""
+
+import json
+import re
+import shutil
+from contextlib import closing
+from datetime import timedelta
+from importlib.metadata import version
+
+import pytest
+
+from epistemics import replay
+from epistemics.adapters.hosts.http import webhooks
+from epistemics.adapters.stores import open_shared
+from epistemics.fsm import limits
+from epistemics.fsm.memory import topic
+from epistemics.session import Session
+from tests.adapters.hosts.receiver import SECRET, Receiver
+from tests.adapters.stores.helpers import player, running, until
+from tests.formats.make import ADDRESS, HERE, SCENES
+from tests.player import HIGH, LOW, gap, mismatch
+from tests.postgres import sql
+
+VERSIONS = sorted(file.parent.name for file in HERE.glob("*/runs.db"))
+WAITING = [name for name in SCENES if "-" in name]
+
+
+@pytest.fixture(params=[f"{name}/{file}" for name in VERSIONS for file in ("runs.db", "postgres.sql")])
+def store(request, monkeypatch):
+    monkeypatch.setattr(limits, "WAIT", timedelta.max)  # However old they grow, these runs have not expired.
+    if request.param.endswith(".db"):
+        url = f"sqlite:///{shutil.copy(HERE / request.param, 'runs.db')}"
+    else:
+        sql(url := request.getfixturevalue("database"), (HERE / request.param).read_text("utf-8"))
+    with closing(open_shared(url)) as opened:
+        yield opened
+
+
+def resumed(store, session):
+    play = player(store)
+    play.session = session
+    (play.step,) = play.client.runs(session=session)
+    return play
+
+
+def test_this_version_has_left_its_own():
+    assert version("epistemics") in VERSIONS, "run `python -m tests.formats.make`"
+
+
+def test_every_waiting_run_can_be_finished_and_replayed(store):
+    for session in WAITING:
+        play = resumed(store, session)
+        assert play.step.state == session.partition("-")[2]
+        while request := play.settle().step.request:
+            play.adapt() if request.kind == "adapt" else play.answer(play.options[0])
+        assert play.step.proceed
+        assert replay(play.log).step == play.step
+    assert resumed(store, "gap-asking").step.trace[0].text == "Grüße \0"
+    assert replay(store.records()).runs == len(SCENES)
+
+
+def test_the_memory_of_sessions_still_counts(store):
+    asking = resumed(store, "gap-asking")
+    assert asking.step.run == asking.start().step.run
+    cleared = resumed(store, "cleared")
+    assert cleared.decide(HIGH, gap("a")).end == ("clear", True)
+    assert cleared.decide(HIGH, gap("a")).asked == "a"
+    assert resumed(store, "deferred").decide(LOW, action="touch notes").asked == "a"
+    assert resumed(store, "dismissed").find(mismatch("port")).settle().step.tasks == ()
+    assert Session(store, "cleared").said == "Drop the old tables."
+
+
+def test_a_notice_that_waits_in_the_outbox_is_delivered(store, monkeypatch):
+    monkeypatch.setenv(webhooks.SECRET, SECRET)
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(webhooks, "topic", lambda kind, _: topic(kind, ADDRESS))
+    with Receiver() as receiver, running(webhooks.deliver, store, [receiver.url], "https://ask.example.com"):
+        ((_, _, event),) = until(lambda: receiver.got)
+    assert event["data"]["run"] == resumed(store, "gap-blocked").step.run
+
+
+def test_runs_that_have_waited_too_long_expire_and_clear_nothing(store, monkeypatch):
+    monkeypatch.setattr(limits, "WAIT", timedelta.min)
+    assert {resumed(store, session).end for session in WAITING} == {("exited", False)}
+
+
+@pytest.mark.parametrize("name", VERSIONS)
+def test_the_logs_replay(name):
+    lines = (HERE / name / "logs.jsonl").read_text().splitlines()
+    assert (replay(lines).runs, {json.loads(line)["protocol"] for line in lines}) == (12, {"syneidesis", "epharmoge"})
+
+
+@pytest.mark.parametrize("name", VERSIONS)
+def test_they_name_no_folder_of_the_machine_that_made_them(name):
+    for file in (HERE / name).iterdir():
+        assert set(re.findall(rb'"(?:cwd|project)": ?"([^"\0]*)"', file.read_bytes())) == {b"/"}
