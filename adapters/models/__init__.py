@@ -1,0 +1,1 @@
+"""A language model as evaluator or editor, through pydantic-ai. Only `choice` loads without the `llm` extra."""

@@ -1,0 +1,40 @@
+"""What one scan, assessment or edit may spend, with all its tool calls and retries."""
+
+import math
+import os
+from dataclasses import dataclass
+
+from epistemics.fsm.errors import Fault
+
+SECONDS, TOKENS, TOOLS = "EPISTEMICS_MODEL_SECONDS", "EPISTEMICS_MODEL_TOKENS", "EPISTEMICS_MODEL_TOOLS"
+REQUESTS = 12
+
+_SWITCH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Budget:
+    seconds: float
+    tokens: int
+    tools: bool
+
+    @classmethod
+    def from_environment(cls) -> "Budget":
+        tools = os.environ.get(TOOLS, "").strip().lower() or "on"
+        if tools not in _SWITCH:
+            raise Fault(f"{TOOLS} is {tools!r}; set it to on or off")
+        return cls(_positive(SECONDS, 120), math.ceil(_positive(TOKENS, 80_000)), _SWITCH[tools])
+
+    @property
+    def reply_tokens(self) -> int:
+        return min(math.ceil(self.tokens / 10), 16_000)
+
+
+def _positive(variable: str, default: float) -> float:
+    text = os.environ.get(variable, "").strip()
+    try:
+        if 0 < (number := float(text or default)) < math.inf:
+            return number
+    except ValueError:
+        pass
+    raise Fault(f"{variable} is {text!r}; set it to a plain number above 0, such as {default}")

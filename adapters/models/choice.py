@@ -1,0 +1,66 @@
+"""Which model the user chose, and the name under which a run remembers it."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, TypeGuard
+
+from epistemics.fsm.errors import BadInput, Fault
+from epistemics.fsm.masking import mask
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+_NAME = re.compile(r"(?P<provider>[A-Za-z][\w/-]{0,40}):(?P<model>[^\s,]{1,200})(?: via (?P<endpoint>\w+_BASE_URL))?")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Any process can build a model from its `name`, unless it is the caller's `own` object."""
+
+    name: str
+    own: "Model | None" = None
+
+    @classmethod
+    def of(cls, model: "Model | str") -> "Choice":
+        """The name must never lead another process to a provider's public address in place of a private one."""
+        if not isinstance(model, str):
+            return cls(f"own model {mask(model.model_id)}", model)
+        require_extra()
+        if mask(model) != model:
+            raise BadInput("a model's name looks like a secret; keys belong in the provider's environment variable")
+        provider, _, rest = model.strip().partition(":")
+        endpoint = f"{provider.partition('-')[0].upper()}_BASE_URL"
+        via = f" via {endpoint}" if os.environ.get(endpoint) and " " not in rest else ""
+        return cls(f"{provider.lower()}:{rest}{via}")
+
+    def build(self) -> "Model":
+        from pydantic_ai.exceptions import UserError
+        from pydantic_ai.models import infer_model
+
+        if self.own is not None:
+            return self.own
+        name, _, endpoint = self.name.partition(" via ")
+        if endpoint and not os.environ.get(endpoint):
+            raise Fault(f"the run began with {endpoint} set, and here it is not, so nothing was sent; set it")
+        try:
+            return infer_model(name)
+        except (ImportError, UserError) as error:
+            raise Fault(str(error).partition("\n")[0].rstrip(".")) from None
+
+
+def is_model_name(text: str) -> bool:
+    return _NAME.fullmatch(text.strip()) is not None
+
+
+def is_model(item: object) -> "TypeGuard[Model]":
+    """Whoever holds a model object has imported its class, so nothing needs loading to tell."""
+    models = sys.modules.get("pydantic_ai.models")
+    return models is not None and isinstance(item, models.Model)
+
+
+def require_extra() -> None:
+    if find_spec("pydantic_ai") is None:
+        raise BadInput("a model needs the llm extra; run `pip install 'epistemics[llm]'`")

@@ -1,0 +1,123 @@
+"""One request put to a model, within a budget. It ends in a whole, well-formed reply or in a `ModelFault`."""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any, TypeVar
+
+import pydantic_ai
+from pydantic import BaseModel
+from pydantic_ai import Agent, ModelRetry, NativeOutput, RunContext, ToolOutput, exceptions
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.usage import RunUsage, UsageLimits
+
+from epistemics.adapters.models.budget import REQUESTS, SECONDS, TOKENS, Budget
+from epistemics.adapters.models.choice import Choice
+from epistemics.fsm.errors import EpistemicsError, Fault
+from epistemics.fsm.intake import describe
+
+R = TypeVar("R", bound=BaseModel)
+
+# The banner would land in the middle of a question, and it asks a server that the user did not choose for updates.
+pydantic_ai.BANNER_ENABLED = False
+
+CHARACTERS_PER_TOKEN = 5  # more than any tokenizer averages, so that only what is sure to overspend goes unsent
+
+_REFUSED = "the model refused to answer"
+_CUT_OFF = f"the model's reply was cut off; raise {TOKENS}, or the server's own limit"
+_UNFINISHED = {"length": _CUT_OFF, "content_filter": _REFUSED, "error": "the model stopped at an error"}
+_CAUSES: dict[type[Exception], str] = {
+    TimeoutError: f"the model took more than {{budget.seconds:g}} seconds; try again, or raise {SECONDS}",
+    exceptions.UsageLimitExceeded: f"the budget of {{budget.tokens:,}} tokens or {REQUESTS} requests is spent; "
+    f"pass less text, or raise {TOKENS}",
+    exceptions.ContentFilterError: _REFUSED,
+    exceptions.OutputTokenLimitExceeded: _CUT_OFF,
+    exceptions.ModelHTTPError: "the model's server answered {error.status_code}: {error.body}",
+    exceptions.ModelConnectionError: "the model's server could not be reached: {error.message}",
+    exceptions.UnexpectedModelBehavior: "the model's reply was malformed: {error.message}",
+    exceptions.ModelAPIError: "the model's server gave no usable answer: {error.message}",
+}
+
+
+class ModelFault(Fault):
+    """What was spent on the way to it goes in the log too."""
+
+    def __init__(self, message: str, usage: Mapping[str, object]) -> None:
+        super().__init__(message)
+        self.usage = usage
+
+
+@dataclass
+class Consultation:
+    choice: Choice
+    tools: Sequence[Callable[..., str]]
+    _spent: RunUsage = field(default_factory=RunUsage)
+
+    @property
+    def usage(self) -> dict[str, object]:
+        counts = {name: getattr(self._spent, name) for name in ("input_tokens", "output_tokens", "requests")}
+        cost = {} if self._spent.cost is None else {"cost": float(self._spent.cost)}
+        return {"model": self.choice.name.partition(" via ")[0], **counts, **cost}
+
+    async def ask(
+        self, prompt: str, material: Mapping[str, object], form: type[R], review: Callable[[R], Sequence[str]]
+    ) -> list[R]:
+        """The model's reply; and its second one, if `review` objected to the first."""
+        budget = Budget.from_environment()
+        try:
+            async with asyncio.timeout(budget.seconds):
+                return await self._converse(budget, prompt, json.dumps(material, ensure_ascii=False), form, review)
+        except Exception as error:
+            raise ModelFault(_cause(error, budget), self.usage) from error
+
+    async def _converse(
+        self, budget: Budget, prompt: str, material: str, form: type[R], review: Callable[[R], Sequence[str]]
+    ) -> list[R]:
+        if len(material) > budget.tokens * CHARACTERS_PER_TOKEN:
+            raise Fault(
+                f"the text is too long for the budget of {budget.tokens:,} tokens; pass less, or raise {TOKENS}"
+            )
+        agent = await asyncio.to_thread(self._agent, budget, prompt, form)
+        replies: list[R] = []
+
+        @agent.output_validator
+        def check(context: RunContext[None], reply: R) -> R:
+            response = next(message for message in reversed(context.messages) if isinstance(message, ModelResponse))
+            if cause := _UNFINISHED.get(response.finish_reason or ""):
+                raise Fault(cause)  # What happens to parse may still lack the finding that mattered.
+            replies.append(reply)
+            if (objections := review(reply)) and len(replies) == 1:
+                raise ModelRetry("\n".join([_prompt("again"), *(f"- {line}" for line in objections)]))
+            return reply
+
+        limits = UsageLimits(request_limit=REQUESTS, total_tokens_limit=budget.tokens)
+        async with agent:
+            await agent.run(material, usage=self._spent, usage_limits=limits)
+        return replies
+
+    def _agent(self, budget: Budget, prompt: str, form: type[R]) -> Agent[None, Any]:
+        model = self.choice.build()
+        tools = self.tools if budget.tools else ()
+        return Agent(
+            model,
+            name="epistemics",
+            instructions="\n".join(map(_prompt, [prompt, "material", *(["tools"] if tools else [])])),
+            output_type=ToolOutput(form, name="reply") if budget.tools else NativeOutput(form, name="reply"),
+            tools=tools,
+            model_settings=ModelSettings(max_tokens=(model.settings or {}).get("max_tokens", budget.reply_tokens)),
+            retries=2,
+        )
+
+
+def _prompt(name: str) -> str:
+    return (files(__package__) / "prompts" / f"{name}.md").read_text("utf-8")
+
+
+def _cause(error: Exception, budget: Budget) -> str:
+    wording = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
+    if wording is None or isinstance(error, EpistemicsError):
+        return describe(error)
+    return wording.format(error=error, budget=budget)[:300].rstrip(".")
