@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from epistemics import settings
 from epistemics.adapters.editors import choose_editor
@@ -31,8 +32,11 @@ from epistemics.marks import Marks
 from epistemics.protocols.epharmoge import dimensions
 from epistemics.protocols.epharmoge.result import from_change, from_file
 from epistemics.protocols.epharmoge.types import Result, SkipReason, Subject
-from epistemics.protocols.syneidesis import keys
 from epistemics.protocols.syneidesis.types import Boundary, Decision, Scan
+from epistemics.records import Records
+
+if TYPE_CHECKING:
+    from epistemics.remote import Connection, Remote
 
 Where = str | os.PathLike[str]
 
@@ -46,25 +50,42 @@ class Operations:
         channel: Channel | None = None,
         editor: Editor | str | None = None,
         timeout: float | None = None,
+        server: str | None = None,
+        token: str | None = None,
     ) -> None:
         """
         `store` is a URL or a store of your own. `evaluator` is "embedded", "host" (the caller scans), one of your own,
         or several to pool. `editor` is "embedded", "none" or one of your own. All three default to the settings. A
         request that no adapter serves comes back in the step.
         An evaluator that takes more than `timeout` seconds is a `Fault`.
+
+        With a `server` and its `token`, runs live on that service and its inbox takes the place of `channel`. Both
+        default to the settings, unless a `store` is given.
         """
         configured = settings.load()
         embedded = EmbeddedEvaluator(team=lambda cwd: settings.load(cwd).team)
         self._evaluators, served = choose_evaluators(configured.evaluator if evaluator is None else evaluator, embedded)
-        store = configured.store if store is None else store
+        if server and store is not None:
+            raise BadInput("runs live either in a store or on a server; give only one of the two")
+        server = configured.server if server is None and store is None else server
+        store = "memory:" if server else configured.store if store is None else store
         self._trusts_relayed = configured.trust_relayed
         self._owns_store = isinstance(store, str)
         self._store = open_store(store) if isinstance(store, str) else store
         self._ledger = Ledger(ENGINES, self._store, now=lambda: datetime.now(UTC), new_id=lambda: secrets.token_hex(6))
-        self._marks = Marks(self._store)
-        intake = Intake(self._ledger, _joined(Attested(), served), (EMBEDDED, Attested.name), Folder, timeout)
+        parts = self._ledger, _joined(Attested(), served), (EMBEDDED, Attested.name), Folder, timeout
         editing = choose_editor(configured.editor if editor is None else editor)
-        self._driver = Driver(self._ledger, intake, channel, editing)
+        self._driver: Driver | Remote
+        self._records: Records | Connection
+        self._marks: Marks | Connection
+        if server:
+            from epistemics import remote
+
+            self._records = self._marks = remote.Connection(server, configured.token if token is None else token)
+            self._driver = remote.Remote(self._records, remote.Looking(*parts), self._evaluators, editing)
+        else:
+            self._records, self._marks = Records(self._ledger), Marks(self._store)
+            self._driver = Driver(self._ledger, Intake(*parts), channel, editing)
 
     def _gap(
         self,
@@ -93,7 +114,8 @@ class Operations:
             scope = replace(scope, evaluators=(Attested.name, *others))
             served = _joined(Attested(attested), driver.intake.evaluators)
             driver = replace(driver, intake=replace(driver.intake, evaluators=served))
-        settings.load(folder)  # A mistake in them is the caller's to hear of, before there is a run.
+        if EMBEDDED in scope.evaluators:
+            settings.load(folder)  # A mistake in them is the caller's to hear of, before there is a run.
         action = action if isinstance(action, str) else json.dumps(action, sort_keys=True, default=str)
         if not action.strip():
             raise BadInput("there is nothing to check; give an action, or a plan that is not empty")
@@ -104,7 +126,7 @@ class Operations:
             "own_files": [mask(path) for path in own_files],
             "boundary": boundary,
             "host_approves_plan": host_approves_plan,
-            "identity": keys.identity(self._store.secret(), action),
+            "identity": self._records.identity(action),
         }
         return (yield from driver.start("syneidesis", scope, Decision.parse(fields, "the arguments")))
 
@@ -184,26 +206,24 @@ class Operations:
     def _step(self, run: str) -> Work[Step]:
         """Where a run stands. This is a report: it claims no release."""
         yield from ()
-        return self._ledger.open(mask(run)).step()
+        return self._records.step(mask(run))
 
     def _runs(self, *, session: str | None = None, waiting: bool = False, limit: int = 50) -> Work[list[Step]]:
         """The newest runs first."""
         yield from ()
         if not 0 < limit <= 10_000:
             raise BadInput(f"the limit is {limit}; give one from 1 to 10,000")
-        snapshots = self._store.runs(session=_session(session) if session else None, waiting=waiting, limit=limit)
-        steps = (self._ledger.thaw(snapshot).step() for snapshot in snapshots)
-        return [step for step in steps if step.request or not waiting]
+        return self._records.runs(session_name(session) if session else None, waiting, limit)
 
     def _log(self, run: str) -> Work[list[str]]:
         """The run's records, as the JSON Lines that `replay` takes."""
-        step = yield from self._step(run)
-        return list(self._store.log(step.run))
+        yield from ()
+        return self._records.log(mask(run))
 
     def _report(self, cwd: Where = ".") -> Work[list[dimensions.Dimension]]:
         """The dimensions of fit that have come up in this project, across sessions."""
         yield from ()
-        return dimensions.report(self._store.recall([dimensions.project_topic(str(_project(_folder(cwd))))]))
+        return self._records.report(str(_project(_folder(cwd))))
 
     def _close(self) -> Work[None]:
         """Close the store, unless it was handed in."""
@@ -213,14 +233,14 @@ class Operations:
 
     def _scope(self, session: str | None, folder: Path, agent: str | None) -> Scope:
         run, name = self._ledger.new_id(), mask(agent[:200]) if agent else None
-        return Scope(run, _session(session) if session else run, str(folder), self._evaluators, name)
+        return Scope(run, session_name(session) if session else run, str(folder), self._evaluators, name)
 
 
 def _joined(evaluator: Evaluator, others: Mapping[str, Evaluator]) -> Mapping[str, Evaluator]:
     return ChainMap({evaluator.name: evaluator}, others)  # type: ignore[arg-type]  # It is only ever read.
 
 
-def _session(name: str) -> str:
+def session_name(name: str) -> str:
     """A name is refused rather than masked, which could make two sessions one."""
     if len(name) > 200 or mask(name) != name:
         raise BadInput("a session's name must be plain text of at most 200 characters, and not look like a secret")

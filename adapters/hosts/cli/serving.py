@@ -1,0 +1,86 @@
+"""The commands that run the service, and say who may call it."""
+
+import re
+from argparse import Namespace
+from contextlib import closing, suppress
+from urllib.parse import urlsplit
+
+from epistemics import BadInput, settings
+from epistemics.adapters.hosts.cli import show
+from epistemics.adapters.hosts.cli.status import Status
+from epistemics.adapters.hosts.http.tokens import Tokens
+from epistemics.adapters.stores import open_shared
+from epistemics.adapters.stores.shared import SharedStore
+
+FIRST_REVIEWER = "first-reviewer"
+
+_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+
+
+def serve(args: Namespace) -> Status:
+    try:
+        from epistemics.adapters.hosts.http import app, server
+    except ImportError as error:
+        raise BadInput(f"the service cannot start ({error}); install epistemics with its `server` extra") from None
+    deadline = None if args.deadline is None else _seconds(args.deadline)
+    with closing(_store(args)) as store, server.listen(args.host, args.port) as listener:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(args.host, args.host)
+        own = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        url = _public(args.public_url) if args.public_url else own
+        application = app.build(store, public_url=url, addresses=args.webhook, deadline=deadline)
+        greeting = [
+            f"Listening on {own}",
+            f"Sign in at {url}/sign-in {_first_token(Tokens(store))}",
+            "For an agent: `epistemics token create NAME --role agent`, on the same store. Then, where it runs, set",
+            f"  EPISTEMICS_SERVER={url} and EPISTEMICS_TOKEN.",
+        ]
+        print(*greeting, sep="\n", flush=True)
+        server.run(application, listener, verbose=bool(args.verbose))
+    return Status.PROCEED
+
+
+def token(args: Namespace) -> Status:
+    if (args.verb == "list") == bool(args.name) or (args.verb == "create") != bool(args.role):
+        raise BadInput("give `token create NAME --role agent|reviewer`, `token list` or `token revoke NAME`")
+    with closing(_store(args)) as store:
+        tokens = Tokens(store)
+        if args.verb == "create":
+            made = tokens.create(args.name, args.role)
+            show.as_json({"name": args.name, "role": args.role, "token": made}) if args.json else print(made)
+        elif args.verb == "revoke":
+            tokens.revoke(args.name)
+            show.as_json({"revoked": args.name}) if args.json else print(f"The token {args.name} no longer works.")
+        elif args.json:
+            show.as_json(tokens.listed())
+        else:
+            rows = [f"{entry['role']:8}  {entry['created'][:10]}  {entry['name']}" for entry in tokens.listed()]
+            print("\n".join(rows) or "There are no tokens.")
+    return Status.PROCEED
+
+
+def _first_token(tokens: Tokens) -> str:
+    if not any(entry["role"] == "reviewer" for entry in tokens.listed()):
+        with suppress(BadInput):  # Another replica has just made it.
+            return f"with this token, which is shown only now:\n  {tokens.create(FIRST_REVIEWER, 'reviewer')}"
+    return "with a reviewer's token; `epistemics token create NAME --role reviewer` makes one."
+
+
+def _seconds(text: str) -> float:
+    found = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) ?([a-z]*)", text.strip().lower())
+    if not found or found[2] not in _SECONDS or not float(found[1]):
+        raise BadInput(f"cannot read the deadline {text!r}; give a number above 0 and s, min, h or d, as in 4h")
+    return float(found[1]) * _SECONDS[found[2]]
+
+
+def _public(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url.strip().rstrip("/"))
+        if parts.scheme in ("http", "https") and parts.hostname and not any((parts.username, *parts[2:])):
+            return parts.geturl()
+    raise BadInput("--public-url must be https://HOST or http://HOST, with a port if need be, and no path")
+
+
+def _store(args: Namespace) -> SharedStore:
+    if args.server:
+        raise BadInput(f"`{args.command}` works on the service's own store; leave out --server, and give --store")
+    return open_shared(args.store or settings.load().store)

@@ -1,0 +1,1 @@
+"""The service. Only `tokens` loads without the `server` extra."""

@@ -1,0 +1,128 @@
+"""The service as an ASGI application: the API, the web inbox, and the threads that work beside them."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from epistemics import __version__
+from epistemics.adapters.hosts.http import bodies, deadlines, limits, routes, webhooks
+from epistemics.adapters.hosts.http.door import Door, Refused, away
+from epistemics.adapters.hosts.http.service import Service, WrongRole, require
+from epistemics.adapters.stores.shared import SharedStore
+from epistemics.fsm import limits as core_limits
+from epistemics.fsm.errors import BadInput, EpistemicsError, StaleRequest, UnknownRun
+from epistemics.fsm.masking import mask
+
+STOP_SECONDS = 5.0
+STATUSES = {WrongRole: 403, UnknownRun: 404, StaleRequest: 409, BadInput: 422}
+
+
+def build(
+    store: SharedStore,
+    *,
+    public_url: str = "",
+    addresses: Sequence[str] = (),
+    deadline: float | None = None,
+    rate: float = limits.RATE,
+) -> FastAPI:
+    """`addresses` hear of each question, and after `deadline` seconds a gap gets silence. The caller closes `store`."""
+    announcing: Any = webhooks.Announcing(store, addresses) if addresses else store
+    service = Service(announcing)
+    jobs: list[Callable[[threading.Event], None]] = []
+    if addresses:
+        jobs.append(partial(webhooks.deliver, service.store, addresses, public_url))
+    if deadline is not None:
+        jobs.append(partial(deadlines.enforce, service.store, service.silence, deadline))
+
+    # The pages that FastAPI offers for the schema come from a CDN, so they are off.
+    app = FastAPI(
+        title="epistemics",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lambda _: _working(service, jobs),
+    )
+    app.state.service, app.state.public_url = service, public_url
+    app.include_router(routes.router(service))
+    # WEB
+
+    @app.get("/healthz", operation_id="health", responses={503: {"model": bodies.Problem}})
+    def health() -> dict[str, str]:
+        """Whether this replica can reach its store."""
+        try:
+            store.load("health")
+        except EpistemicsError as error:
+            raise away(error) from None
+        return {"status": "ok"}
+
+    app.add_middleware(Door, service=service, rate=rate)
+    for kind in EpistemicsError, RequestValidationError, HTTPException:
+        app.add_exception_handler(kind, _refuse)
+    app.openapi = partial(_with_tokens, app.openapi)  # type: ignore[method-assign]
+    return app
+
+
+@asynccontextmanager
+async def _working(service: Service, jobs: Sequence[Callable[[threading.Event], None]]) -> AsyncIterator[None]:
+    loop, stop = asyncio.get_running_loop(), threading.Event()
+
+    def ring(stop: threading.Event) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            for run in service.store.watch(stop):
+                if service.bell.waiters:
+                    loop.call_soon_threadsafe(service.bell.ring, run)
+
+    threads = [threading.Thread(target=job, args=[stop], daemon=True) for job in (ring, *jobs)]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        await asyncio.gather(*(asyncio.to_thread(thread.join, STOP_SECONDS) for thread in threads))
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code != 400:
+        return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+    try:
+        # The wrong role comes before a wrong body.
+        for role in getattr(request.scope.get("route"), "tags", ()):
+            require(request.scope["caller"], role)
+    except WrongRole as wrong:
+        error = wrong
+    if isinstance(error, RequestValidationError):
+        return _invalid(error.errors()[0]).response
+    if isinstance(error, HTTPException):
+        return Refused(422, "the body is not JSON that can be read; send an object, in UTF-8").response
+    status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), None)
+    return (Refused(status, mask(str(error))[:1000]) if status else away(error)).response
+
+
+def _invalid(problem: dict[str, Any]) -> Refused:
+    """The value is never repeated: it may be a secret."""
+    where = mask(".".join(str(part) for part in problem["loc"] if not str(part).startswith("constrained-")))[:200]
+    if problem["type"] == "string_too_long" and problem["ctx"]["max_length"] == core_limits.TEXT:
+        return Refused(413, f"{where} is over the limit of {core_limits.TEXT:,} characters; send a part of it")
+    if isinstance(problem.get("input"), bytes) or problem["type"] == "json_invalid":
+        return Refused(422, "the body is not JSON; send an object, with Content-Type: application/json")
+    return Refused(422, f"{where} is wrong: {problem['msg']}; /openapi.json says what it takes")
+
+
+def _with_tokens(generate: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """The door checks tokens before any route is chosen, so FastAPI does not know of them."""
+    schema = generate()
+    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    for path, operations in schema["paths"].items():
+        for operation in operations.values() if path.startswith("/v1/") else ():
+            operation["security"] = [{"token": []}]
+    return schema

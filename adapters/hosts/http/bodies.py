@@ -1,0 +1,78 @@
+"""What a request may hold. Nothing here names a file to read, a model or an endpoint."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, StrictBool, StringConstraints
+
+from epistemics.fsm import limits
+from epistemics.fsm.evidence import Rejection
+from epistemics.fsm.log import Usage
+from epistemics.fsm.model import Model
+from epistemics.protocols.epharmoge.types import Result, SkipReason
+from epistemics.protocols.syneidesis.types import Boundary, Scan
+
+Text = Annotated[str, StringConstraints(max_length=limits.TEXT)]
+Path = Annotated[str, StringConstraints(max_length=4_096)]
+Name = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Evaluators = Literal["embedded", "host", "embedded,host", "attested", "attested,host"]
+
+
+class Body(Model):
+    model_config = ConfigDict(defer_build=False)  # FastAPI warns of one that is built late.
+
+
+class Start(Body):
+    said: Text = Field("", description="What the user asked for.")
+    session: Name | None = Field(None, description="Runs of one token with one session remember each other's answers.")
+    evaluator: Evaluators = Field("embedded", description="With `host`, scans and assessments are yours to reply to.")
+    cwd: Path = Field("", description="Where the agent works. It is shown, and never read.")
+
+
+class Resume(Body):
+    attested: Scan | None = Field(None, description="The agent's own scan of live state, made just now.")
+    usage: tuple[Usage, ...] = Field((), max_length=20)
+
+
+class Gap(Start, Resume):
+    action: Annotated[Text, Field(pattern=r"[^\s\x1c-\x1f\x85]", description="Shell text, a tool call, or a plan.")]
+    identity: Name = Field("", description="Tells apart actions that the agent masked, and that now look alike.")
+    relayed: StrictBool = Field(False, description="Only a model vouches for `said`.")
+    own_files: tuple[Path, ...] = Field((), max_length=10_000)
+    boundary: Boundary | None = None
+    host_approves_plan: StrictBool = False
+
+
+class Contextualize(Start):
+    result: Text | Result = Field(description="Text; or, as an object, what an agent that attests read for itself.")
+    context: Text = ""
+    project: Path = ""
+    auto: StrictBool = False
+    auto_allowed: StrictBool = False
+    skip: SkipReason | None = None
+    already_raised: tuple[Path, ...] = Field((), max_length=10_000)
+
+
+class Attestation(Body):
+    """A scan, an assessment or an adaptation, as the agent admitted it beside its files."""
+
+    trigger: Literal["scanned", "assessed", "adapted", "failed"]
+    input: dict[str, Any]
+    digest: Name | None = Field(None, description="Of the reply behind it, so that one sent twice counts once.")
+    rejected: tuple[Rejection, ...] = Field((), max_length=limits.FINDINGS)
+    usage: tuple[Usage, ...] = Field((), max_length=20)
+
+
+class Judgment(Body):
+    option: Name | None = Field(None, description="An option's id, or exit, silence or dismiss-all.")
+    text: Text | None = None
+    relayed: StrictBool = Field(False, description="Only a model vouches for it.")
+
+
+class Mark(Body):
+    session: Path
+    name: Path
+    value: Text
+
+
+class Problem(Body):
+    detail: str = Field(description="One line: the cause, then the way out.")

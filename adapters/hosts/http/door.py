@@ -1,0 +1,119 @@
+"""What every request passes first: its token, its rate and its size. Each leaves one line in the log."""
+
+import asyncio
+import json
+import logging
+import math
+import time
+
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from epistemics.adapters.hosts.http import limits
+from epistemics.adapters.hosts.http.service import Caller, Service
+from epistemics.fsm.errors import EpistemicsError
+
+AWAY = "the service cannot reach its store, so nothing is cleared; try again in a moment"
+
+log = logging.getLogger("epistemics.service")
+
+
+class Refused(Exception):
+    def __init__(self, status: int, detail: str, headers: dict[str, str] | None = None) -> None:
+        self.response = JSONResponse({"detail": detail}, status, headers)
+
+
+def away(error: Exception) -> Refused:
+    """What went wrong may name the database, so it is for the operator alone."""
+    log.error("the store failed: %s", error)
+    return Refused(503, AWAY, {"Retry-After": "5"})
+
+
+class Door:
+    def __init__(self, app: ASGIApp, service: Service, rate: float) -> None:
+        self._app, self._service, self._rate = app, service, rate
+        self._paid_until: dict[str, float] = {}  # for each token, when its requests so far are within the rate
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, status = time.perf_counter(), 500
+
+        async def noting(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            if scope["path"].startswith("/v1/"):
+                headers = dict(scope["headers"])
+                scope["caller"] = await self._caller(headers.get(b"authorization", b""))
+                self._meter(scope["caller"])
+                receive = await _whole_body(receive, headers.get(b"content-length", b""))
+            await self._app(scope, receive, noting)
+        except Refused as refused:
+            await refused.response(scope, receive, noting)
+        finally:
+            if log.isEnabledFor(logging.INFO):
+                caller, ms = scope.get("caller"), round((time.perf_counter() - started) * 1000, 1)
+                fields = {"method": scope["method"], "path": scope["path"][:200], "status": status, "ms": ms}
+                log.info("request", extra={"fields": fields | {"caller": caller and caller.name}})
+        return None
+
+    async def _caller(self, authorization: bytes) -> Caller:
+        scheme, _, token = authorization.decode("latin-1").partition(" ")
+        caller = None
+        if scheme.lower() == "bearer":
+            try:
+                caller = await run_in_threadpool(self._service.caller, token.strip())
+            except EpistemicsError as error:
+                raise away(error) from None
+        if caller is None:
+            detail = "no valid token was given; `epistemics token create` makes one, to send as Authorization: Bearer"
+            raise Refused(401, detail, {"WWW-Authenticate": "Bearer"})
+        return caller
+
+    def _meter(self, caller: Caller) -> None:
+        now = time.monotonic()
+        paid_until = max(self._paid_until.get(caller.id, now), now) + 1 / self._rate
+        if (early := paid_until - now - limits.BURST_SECONDS) > 0:
+            detail = f"this token is over its limit of {self._rate:g} requests a second; slow down"
+            raise Refused(429, detail, {"Retry-After": str(math.ceil(early))})
+        self._paid_until[caller.id] = paid_until
+
+
+async def _whole_body(receive: Receive, declared: bytes) -> Receive:
+    too_large = f"the request is over the limit of {limits.BODY // 1_000_000} MB; send less"
+    if declared.isdigit() and int(declared) > limits.BODY:
+        raise Refused(413, too_large)
+    body, more = bytearray(), True
+    try:
+        async with asyncio.timeout(limits.BODY_SECONDS):
+            while more:
+                message = await receive()
+                if message["type"] != "http.request":
+                    raise Refused(400, "the connection closed before the request was complete")
+                body += message.get("body", b"")
+                more = message.get("more_body", False)
+                if len(body) > limits.BODY:
+                    raise Refused(413, too_large)
+    except TimeoutError:
+        raise Refused(408, f"the request took over {limits.BODY_SECONDS:g} seconds to arrive; send it again") from None
+    unread = [bytes(body)]
+
+    async def again() -> Message:
+        return {"type": "http.request", "body": unread.pop()} if unread else await receive()
+
+    return again
+
+
+class JSONLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
+        # A transition comes as JSON already.
+        fields = json.loads(message) if record.name == "epistemics" else {"event": message}
+        if record.exc_info:
+            fields["exception"] = self.formatException(record.exc_info)
+        at = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created)) + f".{int(record.msecs):03}Z"
+        return json.dumps({"time": at, "level": record.levelname.lower(), **fields, **getattr(record, "fields", {})})

@@ -1,0 +1,68 @@
+"""Runs the application under uvicorn, with logs as JSON Lines and a shutdown that waits for no long poll."""
+
+import logging
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from fastapi import FastAPI
+
+from epistemics.adapters.hosts.http.door import JSONLines
+from epistemics.fsm.errors import BadInput
+
+GRACE_SECONDS = 10
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        options = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws="none",
+            lifespan="on",
+            timeout_graceful_shutdown=GRACE_SECONDS,
+        )
+        super().__init__(options)
+        self._bell = app.state.service.bell
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._bell.close()
+        await super().shutdown(sockets)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError, TypeError, ValueError) as error:
+        raise BadInput(f"cannot listen on {host}, port {port}: {error}; choose another --host or --port") from None
+    # asyncio sets this only on sockets of its own making. Without it, each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def run(app: FastAPI, listener: socket.socket, *, verbose: bool) -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(JSONLines())
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("epistemics").handlers.clear()
+    logging.getLogger("epistemics").setLevel(logging.INFO if verbose else logging.WARNING)
+    logging.getLogger("epistemics.service").setLevel(logging.INFO)
+    server = Server(app)
+    with _stopping(server):
+        server.run([listener])
+
+
+@contextmanager
+def _stopping(server: Server) -> Iterator[None]:
+    """uvicorn raises the signal again once it has stopped. Being told to stop is no failure, so that does nothing."""
+    before = {number: signal.signal(number, server.handle_exit) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

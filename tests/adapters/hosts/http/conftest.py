@@ -1,0 +1,1 @@
+from tests.serving import served  # noqa: F401
