@@ -1,4 +1,7 @@
-"""Write each machine's Mermaid source and its picture into this folder. Run it with `make diagrams`."""
+"""Write each machine's Mermaid source and its picture into this folder, and the picture into the web inbox too.
+
+Run it with `make diagrams`.
+"""
 
 import hashlib
 import shutil
@@ -9,6 +12,7 @@ from pathlib import Path
 import epistemics
 
 PROTOCOLS = ("syneidesis", "epharmoge")
+SHIPPED = Path(__file__).parent.parent / "adapters/hosts/http/web/pictures"
 
 
 def stamp(protocol: str) -> str:
@@ -28,4 +32,5 @@ if __name__ == "__main__":
         file = Path(__file__).with_name(protocol)
         file.with_suffix(".mmd").write_text(epistemics.diagram(protocol), encoding="utf-8")
         drawn = picture(epistemics.diagram(protocol, format="dot"))
-        file.with_suffix(".svg").write_text(drawn + stamp(protocol), encoding="utf-8")
+        for folder in (file.parent, SHIPPED):
+            (folder / f"{protocol}.svg").write_text(drawn + stamp(protocol), encoding="utf-8")

@@ -24,6 +24,10 @@ class Node:
     look: str
     visited: bool
 
+    @property
+    def id(self) -> str:
+        return f"state_{self.name}"
+
 
 @dataclass(frozen=True)
 class Arrow:
@@ -31,6 +35,10 @@ class Arrow:
     dest: str
     lines: tuple[str, ...]
     taken: bool
+
+    @property
+    def id(self) -> str:
+        return f"from_{self.source}_to_{self.dest}"
 
 
 def mermaid(table: Table[Any], path: Iterable[Record] = ()) -> str:
@@ -60,13 +68,21 @@ def dot(table: Table[Any], path: Iterable[Record] = ()) -> str:
     for node in nodes:
         title, *rest = node.lines
         label = f"<B>{title}</B>" + "".join(f'<BR/><FONT POINT-SIZE="11">{line}</FONT>' for line in rest)
-        lines.append(f'"{node.name}" [label=<{label}>, fillcolor="{FILLS[node.look]}"{marked * node.visited}]')
+        look = f'class="{node.look}", fillcolor="{FILLS[node.look]}"{marked * node.visited}'
+        lines.append(f'"{node.name}" [id="{node.id}", label=<{label}>, {look}]')
     for arrow in arrows:
         label = "".join(rf"  {line}  \l" for line in arrow.lines)
         # The table lists its states in reading order. A heavy edge is kept straight, and so that order is the spine.
         weight = 20 if order.get(arrow.dest, -1) - order.get(arrow.source, -9) == 1 else 1
-        lines.append(f'"{arrow.source}" -> "{arrow.dest}" [label="{label}", weight={weight}{marked * arrow.taken}]')
+        look = f"weight={weight}{marked * arrow.taken}"
+        lines.append(f'"{arrow.source}" -> "{arrow.dest}" [id="{arrow.id}", label="{label}", {look}]')
     return f'digraph "{table.name}" {{\n' + "".join(f"    {line}\n" for line in lines) + "}\n"
+
+
+def walked(table: Table[Any], path: Iterable[Record]) -> set[str]:
+    """The ids of the nodes and arrows on a path, so that a picture drawn earlier can be marked without Graphviz."""
+    nodes, arrows = _picture(table, list(path))
+    return {node.id for node in nodes if node.visited} | {arrow.id for arrow in arrows if arrow.taken}
 
 
 def _picture(table: Table[Any], path: list[Record]) -> tuple[list[Node], list[Arrow]]:

@@ -16,6 +16,7 @@ def test_the_files_are_current(protocol):
     file = ROOT / "diagrams" / protocol
     assert file.with_suffix(".mmd").read_text("utf-8") == epistemics.diagram(protocol), "run `make diagrams`"
     assert file.with_suffix(".svg").read_text("utf-8").endswith(GENERATE["stamp"](protocol)), "run `make diagrams`"
+    assert (GENERATE["SHIPPED"] / f"{protocol}.svg").read_bytes() == file.with_suffix(".svg").read_bytes()
 
 
 @pytest.mark.parametrize("protocol", ENGINES)
