@@ -1,0 +1,93 @@
+"""The web inbox: pages rendered on the server, over the same service as the HTTP API."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import RedirectResponse
+
+from epistemics import BadInput, Fault, UnknownRun
+from epistemics.adapters.hosts.http import limits
+from epistemics.adapters.hosts.http.door import log
+from epistemics.adapters.hosts.http.service import Service
+from epistemics.adapters.hosts.http.web import pages, render, signing_in
+from epistemics.adapters.hosts.http.web.visit import Refusal, SignedOut, Visit, local, read_form
+
+View = Callable[[Visit], Response]
+
+LONGEST_WAIT = 25  # seconds, which is under the idle limit of common proxies
+ROUTES: dict[tuple[str, str], View] = {
+    ("GET", "/"): pages.inbox,
+    ("GET", "/runs"): pages.runs,
+    ("GET", "/runs/{run}"): pages.run,
+    ("POST", "/runs/{run}"): pages.answer,
+    ("GET", "/sign-in"): signing_in.form,
+    ("POST", "/sign-in"): signing_in.sign_in,
+    ("POST", "/sign-out"): signing_in.sign_out,
+}
+
+
+def router(service: Service) -> APIRouter:
+    routes = APIRouter(include_in_schema=False)
+    for (method, path), view in ROUTES.items():
+        routes.add_api_route(path, _endpoint(service, view), methods=[method])
+    routes.add_api_route("/static/{name}", _static)
+    return routes
+
+
+def _endpoint(service: Service, view: View) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        visit = Visit(service, request, {})
+        try:
+            visit.form = await read_form(request)
+            response = await _once_changed(visit, view)
+        except (Refusal, SignedOut, BadInput, Fault) as error:
+            response = _explain(visit, error)
+        response.headers.update(render.HEADERS)
+        return response
+
+    return endpoint
+
+
+async def _once_changed(visit: Visit, view: View) -> Response:
+    """The page at once, unless the script says that it has `seen` this version: then after a change, or a wait."""
+    seen = visit.request.query_params.get("seen")
+    if seen is None or visit.request.method != "GET" or visit.service.bell.waiters >= limits.WAITERS:
+        return await run_in_threadpool(view, visit)
+    with visit.service.bell.listening(visit.request.path_params.get("run")) as rung:
+        response = await run_in_threadpool(view, visit)
+        if response.headers.get("X-Version") != seen:
+            return response
+        await asyncio.wait([rung], timeout=LONGEST_WAIT)
+    return await run_in_threadpool(view, visit)
+
+
+def _explain(visit: Visit, error: Exception) -> Response:
+    here = local(visit.request.url.path)
+    match error:
+        case SignedOut() if visit.request.method == "GET":
+            return RedirectResponse("/sign-in" + (f"?{urlencode({'next': here})}" if here != "/" else ""), 303)
+        case SignedOut():
+            refusal = Refusal(403, "You are signed out", "Your answer was not recorded. Sign in, and answer again.")
+        case Refusal():
+            refusal = error
+        case UnknownRun():
+            refusal, here = Refusal(404, "There is no such run", "The link is wrong, or the run was pruned."), ""
+        case Fault(step=None):
+            log.error("the store failed: %s", error)  # It may name the database, so it is for the operator alone.
+            detail = "No question is lost. If you were answering, open the page in a moment to see whether it counted."
+            refusal = Refusal(503, "The database cannot be reached", detail)
+        case Fault():
+            refusal = Refusal(503, "Your answer is recorded, but the check after it failed", "Nothing is cleared yet.")
+        case _:
+            refusal, here = Refusal(400, "That request makes no sense here", str(error)), ""
+    return render.page("problem", refusal.status, **vars(refusal), again=here, unsent=visit.form.get("text"))
+
+
+async def _static(name: str) -> Response:
+    if name not in render.STATIC:
+        return Response(status_code=404)
+    headers = render.HEADERS | {"Cache-Control": "public, max-age=31536000, immutable"}
+    return Response(render.STATIC[name], headers=headers, media_type=render.TYPES[name])

@@ -1,0 +1,140 @@
+"""The pages that a reviewer reads, and the answer that they send."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Response
+from fastapi.responses import RedirectResponse
+
+from epistemics import BadInput, StaleRequest, Step
+from epistemics.adapters.hosts.http.service import Caller, Service
+from epistemics.adapters.hosts.http.web.cards import Card, urgency
+from epistemics.adapters.hosts.http.web.history import History, Judgment
+from epistemics.adapters.hosts.http.web.render import LONGEST_TEXT
+from epistemics.adapters.hosts.http.web.visit import Visit
+from epistemics.adapters.hosts.http.web.words import standing
+
+CARDS, ROWS, BATCH = 20, 50, 200  # on a page of the inbox, on a page of all runs, and in one read of the store
+
+
+@dataclass(frozen=True)
+class Notice:
+    tone: str
+    headline: str
+    detail: str = ""
+    judgment: Judgment | None = None
+    unsent: str = ""
+    link: tuple[str, str] | None = None
+
+
+def inbox(visit: Visit) -> Response:
+    caller, service = visit.reviewer(), visit.service
+    waiting = list(_waiting(service, caller))
+    asking = sorted((step for step in waiting if step.question), key=urgency)
+    pages = max(1, -(-len(asking) // CARDS))
+    wanted = visit.request.query_params.get("page", "")[:9]
+    page = min(max(1, int(wanted) if wanted.isdecimal() else 1), pages)
+    shown = asking[(page - 1) * CARDS : page * CARDS]
+    counts = {"total": len(asking), "busy": len(waiting) - len(asking), "page": page, "pages": pages}
+    cards = [Card(step, step.question, _history(visit, caller, step.run).subject) for step in shown if step.question]
+    live = f"/?page={page}" if page > 1 else "/"
+    return _live(visit, caller, "inbox", live, [counts, shown], cards=cards, notice=_thanks(visit, caller), **counts)
+
+
+def runs(visit: Visit) -> Response:
+    caller, before = visit.reviewer(), visit.request.query_params.get("before")
+    steps = visit.service.runs(caller, waiting=False, before=before, limit=ROWS + 1)
+    older = steps[ROWS - 1].run if len(steps) > ROWS else None
+    return visit.page("runs", reviewer=caller.name, steps=steps[:ROWS], older=older)
+
+
+def run(visit: Visit) -> Response:
+    caller = visit.reviewer()
+    return _run(visit, caller, _thanks(visit, caller))
+
+
+def answer(visit: Visit) -> Response:
+    caller, run = visit.reviewer(), visit.request.path_params["run"]
+    visit.check_form()
+    request, option, text = (visit.form.get(name, "") for name in ("request", "option", "text"))
+    try:
+        _check_text(visit.service.step(caller, run), option, text)
+        step = visit.service.answer(caller, run, request, option or None, text or None, channel="web")
+    except StaleRequest:
+        step = None
+    except BadInput as error:
+        return _run(visit, caller, Notice("bad", "Your answer was not recorded:", f"{error}."), 422, typed=text)
+    # The core takes the same answer twice without complaint, so only the log can tell who gave it.
+    first = _history(visit, caller, run).judgment(request)
+    if step is None or (first and first.by != caller.name):
+        return _run(visit, caller, _too_late(caller, first, text), 409)
+    back = "/" if visit.form.get("back") == "inbox" and not step.question else f"/runs/{step.run}"
+    return RedirectResponse(f"{back}?{urlencode({'run': step.run, 'answered': request})}", 303)
+
+
+def _run(visit: Visit, caller: Caller, notice: Notice | None, status: int = 200, typed: str = "") -> Response:
+    step = visit.service.step(caller, visit.request.path_params["run"])
+    history = _history(visit, caller, step.run)
+    values = {
+        "step": step,
+        "card": Card(step, step.question, history.subject) if step.question else None,
+        "subject": history.subject,
+        "result": step.result or history.subject.get("result", {}).get("text"),
+        "started": history.records[0].at,
+        "judgments": list(history.judgments()),
+        "states": history.states,
+        "picture": history.picture(),
+    }
+    seen = [step, len(history.lines)]
+    return _live(visit, caller, "run", f"/runs/{step.run}", seen, status, notice=notice, typed=typed, **values)
+
+
+def _live(
+    visit: Visit, caller: Caller, template: str, address: str, content: object, status: int = 200, /, **values: Any
+) -> Response:
+    """A page that the script keeps current, by asking `address` for any version but this one."""
+    version = hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
+    response = visit.page(template, status, reviewer=caller.name, live=address, version=version, **values)
+    response.headers["X-Version"] = version
+    return response
+
+
+def _waiting(service: Service, caller: Caller) -> Iterator[Step]:
+    before = None
+    while steps := service.runs(caller, waiting=True, before=before, limit=BATCH):
+        yield from steps
+        before = steps[-1].run
+
+
+def _history(visit: Visit, caller: Caller, run: str) -> History:
+    return History(visit.service.log(caller, run))
+
+
+def _check_text(step: Step, option: str, text: str) -> None:
+    if len(text) > LONGEST_TEXT:
+        raise BadInput(f"it has {len(text):,} characters; shorten it to {LONGEST_TEXT:,}")
+    for offered in step.question.options if step.question else ():
+        if offered.id == option and offered.needs_text and not text.strip():
+            raise BadInput(f'"{offered.label}" needs your words; write them in the box, then choose it again')
+
+
+def _thanks(visit: Visit, caller: Caller) -> Notice | None:
+    """Told from the log, so that no link can make the page claim an answer that was never given."""
+    run, request = map(visit.request.query_params.get, ("run", "answered"))
+    own = _history(visit, caller, run).judgment(request) if run and request else None
+    if not run or own is None or own.by != caller.name:
+        return None
+    step = visit.service.step(caller, run)
+    following = "This run has another question." if step.question else step.summary.partition("\n")[0]
+    link = None if visit.request.path_params else (f"/runs/{step.run}", f"See the run: {standing(step).words.lower()}")
+    return Notice("good", "Your answer is recorded.", following or "The agent takes it from here.", link=link)
+
+
+def _too_late(caller: Caller, first: Judgment | None, text: str) -> Notice:
+    if first is None:
+        return Notice("warn", "That question is no longer open.", "Your answer was not used.", unsent=text)
+    headline = "You had already answered." if first.by == caller.name else f"{first.by} answered first."
+    return Notice("warn", headline, "That answer stands, and this one was not used.", first, unsent=text)

@@ -1,0 +1,86 @@
+"""One request from a browser: who made it, and what its form holds."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import parse_qsl
+
+from fastapi import Request, Response
+from starlette.requests import ClientDisconnect
+
+from epistemics.adapters.hosts.http import limits
+from epistemics.adapters.hosts.http.service import Caller, Service
+from epistemics.adapters.hosts.http.web import cookie, render
+
+LARGEST_FORM = 64_000  # bytes; the longest answer fits even when every character is encoded at its widest
+_LOCAL = re.compile(r"/(runs(/[\w-]{1,64})?)?", re.ASCII)
+
+
+class Refusal(Exception):
+    """Ends a visit with a page that says what is wrong."""
+
+    def __init__(self, status: int, headline: str, detail: str) -> None:
+        self.status, self.headline, self.detail = status, headline, detail
+
+
+class SignedOut(Exception):
+    """The page is for reviewers, and the visitor is not one, or is no longer."""
+
+
+@dataclass
+class Visit:
+    service: Service
+    request: Request
+    form: Mapping[str, str]
+
+    @cached_property
+    def signer(self) -> cookie.Signer:
+        return cookie.Signer(self.service.store.secret())
+
+    @cached_property
+    def cookie(self) -> str:
+        """One is made up for a new visitor, and reaches them only with the sign-in form."""
+        return self.request.cookies.get(cookie.NAME) or self.signer.issue()
+
+    def reviewer(self) -> Caller:
+        """The token is looked up on every call, so that revoking it signs its holder out at once."""
+        token_id = self.signer.token_id(self.cookie)
+        caller = self.service.caller_by_id(token_id) if token_id else None
+        if caller is None or caller.role != "reviewer":
+            raise SignedOut
+        return caller
+
+    def check_form(self) -> None:
+        foreign = self.request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
+        if foreign or not self.signer.vouches(self.cookie, self.form.get("csrf", "")):
+            why = "It is from before you last signed in, or from another site, or your browser refuses cookies."
+            raise Refusal(403, "That form was not accepted", f"{why} Nothing was changed.")
+
+    def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        return render.page(template, status, csrf=self.signer.csrf(self.cookie), **values)
+
+    def with_cookie(self, response: Response, value: str, lifetime: int = cookie.LIFETIME) -> Response:
+        """It is `Lax` rather than `Strict`, so that a link in a chat message opens signed in."""
+        secure = "https" in (self.request.url.scheme, self.request.headers.get("x-forwarded-proto"))
+        response.set_cookie(cookie.NAME, value, max_age=lifetime, secure=secure, httponly=True, samesite="lax")
+        return response
+
+
+async def read_form(request: Request) -> dict[str, str]:
+    body = b""
+    try:
+        async with asyncio.timeout(limits.BODY_SECONDS):
+            async for chunk in request.stream():
+                if len(body := body + chunk) > LARGEST_FORM:
+                    raise Refusal(413, "That is too long", f"An answer has at most {render.LONGEST_TEXT:,} characters.")
+    except (TimeoutError, ClientDisconnect):
+        raise Refusal(408, "The form did not arrive whole", "Nothing was changed. Send it again.") from None
+    return {name: value.replace("\r\n", "\n") for name, value in parse_qsl(body.decode(errors="replace"))}
+
+
+def local(path: str | None) -> str:
+    """Only a page of ours is somewhere to go on to."""
+    return path if path and _LOCAL.fullmatch(path) else "/"

@@ -1,0 +1,87 @@
+"""Runs, tasks and times in everyday words, each with the tone that the style sheet gives it."""
+
+import re
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from epistemics.fsm.evidence import Evidence
+from epistemics.fsm.step import Step, Task
+from epistemics.protocols.counting import count
+from epistemics.protocols.prose import cite
+
+
+class Label(NamedTuple):
+    words: str
+    tone: str
+
+
+# Most urgent first. A gap holds an action up, so it comes before a mismatch of like weight.
+WEIGHTS = {
+    "high": Label("High stakes", "bad"),
+    "critical": Label("Harmful as it is", "bad"),
+    "medium": Label("Medium stakes", "warn"),
+    "significant": Label("Does not fit", "warn"),
+    "low": Label("Low stakes", "info"),
+    "minor": Label("Small mismatch", "info"),
+    None: Label("Nothing found", "plain"),
+}
+ANSWERS = {
+    "covered": Label("Taken care of", "good"),
+    "revise": Label("Must change first", "bad"),
+    "dismiss": Label("Accepted as it is", "good"),
+    "dismiss-all": Label("Everything accepted as it is", "good"),
+    "silence": Label("Not answered in time", "warn"),
+    "next": Label("Took the other question first", "plain"),
+    "confirm": Label("Asked for a change", "info"),
+    "adapt": Label("Asked for a change", "info"),
+    "accept": Label("That is enough", "good"),
+    "reopen": Label("Asked for another look", "info"),
+    "exit": Label("Left without an answer", "warn"),
+    "expire": Label("Nobody answered in time", "bad"),
+}
+FATES = ANSWERS | {
+    "confirm": Label("Changed", "good"),
+    "adapt": Label("Changed", "good"),
+    "closed": Label("Accepted with another", "plain"),
+    "settled": Label("Settled earlier", "plain"),
+    "withdrawn": Label("No longer at risk", "plain"),
+    "resolved": Label("No longer there", "plain"),
+    "deferred": Label("Put off", "warn"),
+}
+UNITS = {"day": 86_400, "hour": 3_600, "minute": 60}
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)")
+
+
+def standing(step: Step) -> Label:
+    if step.error:
+        return Label("Could not check", "bad")
+    if step.request:
+        return Label("Needs an answer", "warn") if step.question else Label("With the agent", "info")
+    return Label("Cleared", "good") if step.proceed else Label("Not cleared", "bad")
+
+
+def fate(task: Task) -> Label:
+    return FATES.get(task.resolution or task.status, Label("Open", "warn"))
+
+
+def untagged(subject: str) -> str:
+    """A task's subject without its tag, which is for task lists."""
+    return subject.partition("] ")[2]
+
+
+def source(item: Evidence) -> str:
+    return next(cite([item])).removesuffix(":")
+
+
+def ago(moment: datetime) -> str:
+    seconds = int((datetime.now(UTC) - moment).total_seconds())
+    return next((f"{count(seconds // size, unit)} ago" for unit, size in UNITS.items() if seconds >= size), "just now")
+
+
+def utc(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def visible(value: object) -> object:
+    """Control codes, which could hide or reorder part of a command, are shown rather than obeyed."""
+    return _UNSEEN.sub(lambda match: ascii(match[0])[1:-1], value) if type(value) is str else value
