@@ -16,6 +16,7 @@ from pathlib import Path
 from epistemics.adapters.evaluators import fit
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.layout import role
+from epistemics.adapters.evaluators.fit.report import EVERY_CHECK
 from epistemics.adapters.workspace.text import text_or_none
 from tests.support import Repo
 
@@ -47,7 +48,7 @@ def planted(root, paths):
         for check, lines in PLANTS[kind].items():
             (root / path).write_bytes(original + b"\n" + lines.encode())
             report = offer(root, path)
-            if not any(": the project does not " in note for note in report.unchecked):
+            if ": the project does not " not in report.doubts.get((check, path), ""):
                 yield path, check, any(key.startswith(check) for key in report.findings)
         (root / path).write_bytes(original)
 
@@ -62,10 +63,10 @@ def measure(folder, sample):
         random.Random(0).shuffle(paths)
         paths = [path for path in paths if text_or_none(root / path)]
         for path in paths[:sample]:
-            findings = offer(root, path).findings
-            tally.update(offered=1, asked=bool(findings))
-            for key, finding in findings.items():
-                print(f"  {key.partition(':')[0]}: {finding.description} [{finding.in_result[0].quote[:80]}]")
+            report = offer(root, path)
+            tally.update(offered=1, asked=bool(report.findings), unread=(EVERY_CHECK, path) in report.doubts)
+            for finding in report.findings.values():
+                print(f"  {finding.check}: {finding.description} [{finding.in_result[0].quote[:80]}]")
         for path, check, found in planted(root, paths):
             tally.update(planted=1, found=found)
             if not found:
@@ -74,7 +75,7 @@ def measure(folder, sample):
 
 
 def line(name, tally):
-    asked = f"{tally['asked']} of {tally['offered']} files raise a question"
+    asked = f"{tally['asked']} of {tally['offered']} files raise a question, {tally['unread']} could not be read"
     return f"{name}: {asked}; {tally['found']} of {tally['planted']} planted misfits found"
 
 

@@ -55,6 +55,15 @@ class Feature(Fact):
 
 
 @dataclass(frozen=True)
+class Relic(Fact):
+    """A part of the standard library that newer runtimes lack."""
+
+    name: str
+    runtime: str
+    removed: Version
+
+
+@dataclass(frozen=True)
 class Text(Fact):
     """Words that are not code. A label is shown in an interface."""
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Result, each_file
-from epistemics.adapters.evaluators.fit.checks.habits import by_name, unusual
+from epistemics.adapters.evaluators.fit.checks.habits import by_name, is_held_to_style, unusual
 from epistemics.adapters.evaluators.fit.context.formatters import prescribed
 from epistemics.adapters.evaluators.fit.context.majority import peers
-from epistemics.adapters.evaluators.fit.facts import Habit
+from epistemics.adapters.evaluators.fit.facts import Habit, Text
 from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
@@ -22,9 +22,7 @@ CASES = {
 
 
 def _settings(source: Source, project: Project) -> Iterator[Result]:
-    if (
-        not languages.language(source.kind) and source.kind not in ("shell", "style sheet")
-    ) or source.role == "example":
+    if not (languages.family(source.kind) or source.kind in ("shell", "style sheet")) or not is_held_to_style(source):
         return
     for topic, (choice, stated) in prescribed(project, source.path).items():
         habits = [habit for habit in source.all(Habit) if habit.topic == topic]
@@ -69,6 +67,7 @@ def _too_long(source: Source, project: Project, limit: int) -> list[str]:
         )
 
     long = list(filter(breakable, source.added_lines))
+    long = [line for line in long if not any(line.strip() in text.value for text in source.all(Text))]
     others = (line for file in peers(project, source.path) for line in (project.text(file) or "").splitlines())
     return long if long and not any(map(breakable, others)) else []
 

@@ -1,12 +1,13 @@
 """New code written for another version of a library than the project has."""
 
+import re
 from collections.abc import Iterator
 
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
 from epistemics.adapters.evaluators.fit.context.shifts import importing_another_version
-from epistemics.adapters.evaluators.fit.facts import Import, Requirement, dotted, version, within
+from epistemics.adapters.evaluators.fit.facts import Fact, Import, Requirement, dotted, version, within
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
 
@@ -22,7 +23,14 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         if declared and (requirement := declared.requirement(library)):
             yield Fit("library versions", f"nothing new was seen that the declared {library} lacks.")
             for release, name, line in used:
-                yield from _compare(source, declared.installed(requirement), release, name, line)
+                if release[0] != "~" or not _is_habit(source, project, name):
+                    yield from _compare(source, declared.installed(requirement), release, name, line)
+
+
+def _is_habit(source: Source, project: Project, name: str) -> bool:
+    """What is deprecated still works, and a project that uses it elsewhere has not moved on yet."""
+    word = re.split(r"\W+", name.strip("(=)"))[-1]
+    return any(project.precedents(source.path, word, Fact, lambda fact: word in fact.line))
 
 
 def _used(
@@ -41,8 +49,10 @@ def _used(
 
 def _compare(source: Source, requirement: Requirement, release: str, name: str, line: str) -> Iterator[Finding]:
     package, at, lowest, stated = requirement.name, version(release), requirement.lowest, requirement.stated
-    if release.startswith("-"):
-        fails, may_fail, fact = lowest >= at, False, f"which {package} {dotted(at)} removed"
+    works = release.startswith("~")
+    if release[0] != "+":
+        fails, may_fail = lowest >= at, False
+        fact = f"which {package} {dotted(at)} {'deprecated' if works else 'removed'}"
     else:
         fails = requirement.below is not None and requirement.below <= at
         may_fail, fact = () < lowest[:1] < at[:1], f"which came with {package} {dotted(at)}"
@@ -53,8 +63,8 @@ def _compare(source: Source, requirement: Requirement, release: str, name: str, 
             aspect="library versions",
             dimension="dependency",
             description=f"{source.path} uses {name}, {fact}, but {(requirement.lock or stated).path} allows {has}.",
-            severity="significant",
-            impact=f"With {has} this code fails.",
+            severity="minor" if works else "significant",
+            impact="" if works else f"With {has} this code fails.",
             condition="" if fails else f"Whether anybody still installs {has}.",
             in_result=[source.cite(line)],
             in_context=[stated, *filter(None, [requirement.lock])],

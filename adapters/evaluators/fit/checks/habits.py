@@ -8,6 +8,7 @@ from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Dimension, Finding, Fit, Result
 from epistemics.adapters.evaluators.fit.context.formatters import prescribed
 from epistemics.adapters.evaluators.fit.context.majority import Convention, against, peers
+from epistemics.adapters.evaluators.fit.context.origins import is_hand_written
 from epistemics.adapters.evaluators.fit.facts import Habit
 from epistemics.adapters.evaluators.fit.layout import folder_of
 from epistemics.adapters.evaluators.fit.project import Project
@@ -19,12 +20,17 @@ def unusual(check: str) -> Callable[[Source, Project], Iterator[Result]]:
     return partial(_judge, check)
 
 
+def is_held_to_style(source: Source) -> bool:
+    return source.role != "example" and is_hand_written(source.path, source.text)
+
+
 def _judge(check: str, source: Source, project: Project) -> Iterator[Result]:
-    habits = source.new(Habit) if source.role != "example" else []
+    habits = source.new(Habit) if is_held_to_style(source) else []
     for habit in habits:
         topic = table("habits.toml")["topics"][habit.topic]
         odd = habit.choice in topic.get("odd", [habit.choice]) and habit.choice not in topic.get("fine", ())
-        if topic["check"] != check or not odd or habit.topic in prescribed(project, source.path):
+        spared = "shipped" in topic and source.role != "source"
+        if topic["check"] != check or not odd or spared or habit.topic in prescribed(project, source.path):
             continue
         yield Fit(f"{source.kind} conventions", "the new code breaks none that similar files clearly keep.")
         ask = partial(_choices, project, habit.topic)

@@ -1,13 +1,15 @@
 """New code that needs a newer runtime than the oldest one the project allows."""
 
+import re
 from collections.abc import Iterator
 
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, Unchecked, each_file
 from epistemics.adapters.evaluators.fit.context.majority import peers
+from epistemics.adapters.evaluators.fit.context.pins import newest
 from epistemics.adapters.evaluators.fit.context.shifts import under_an_older_runtime
-from epistemics.adapters.evaluators.fit.facts import Feature, Runtime, dotted
+from epistemics.adapters.evaluators.fit.facts import Feature, Relic, Runtime, dotted
 from epistemics.adapters.evaluators.fit.project import Project
 
 
@@ -20,11 +22,7 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         aspect, oldest, stated = f"{runtime.name} version", f"{runtime.name} {dotted(runtime.oldest)}", runtime.stated
         yield Fit(aspect, f"nothing new was seen that needs more than {oldest}, as set in {stated.path}.")
         for feature in source.new(Feature):
-            if (
-                feature.runtime != runtime.name
-                or feature.since <= runtime.oldest
-                or _outgrown(source, project, runtime)
-            ):
+            if not _lacks(runtime, feature) or _outgrown(source, project, runtime) or _usual(source, project, feature):
                 continue
             needed = f"{runtime.name} {dotted(feature.since)}"
             yield Finding(
@@ -44,6 +42,41 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
             )
 
 
+def _relics(source: Source, project: Project) -> Iterator[Finding]:
+    language = languages.language(source.kind) if source.role != "example" else None
+    for relic in source.new(Relic) if language else ():
+        assert language is not None
+        runtimes = [*language.runtimes(project, source.path), *newest(project, source.path, relic.runtime)]
+        runtime = next((item for item in runtimes if item.oldest >= relic.removed), None)
+        declared, module = language.dependencies(project, source.path), relic.name.partition(".")[0]
+        if runtime and not (declared and declared.requirement(module)) and not _usual(source, project, relic):
+            has, gone = f"{runtime.name} {dotted(runtime.oldest)}", f"{runtime.name} {dotted(relic.removed)}"
+            yield Finding(
+                identity=f"{runtime.stated.path}:{relic.name}",
+                aspect=f"{runtime.name} version",
+                dimension="environment",
+                description=f"{source.path} uses {relic.name}, gone in {gone}, but {runtime.stated.path} has {has}.",
+                severity="significant",
+                impact=f"On {has} this code fails.",
+                in_result=[source.cite(relic.line)],
+                in_context=[runtime.stated],
+                directions=[(f"Rewrite it without {relic.name}", f"It works on {has}.")],
+            )
+
+
+def _lacks(runtime: Runtime, feature: Feature) -> bool:
+    """What Node adds during an odd release mostly reaches late updates of the long-term release before it."""
+    major, oldest = feature.since[0], runtime.oldest
+    backported = runtime.name == "Node" and major % 2 and feature.since[1:] and (major - 1, 16) <= oldest
+    return feature.runtime == runtime.name and feature.since > oldest and not backported
+
+
+def _usual(source: Source, project: Project, feature: Feature | Relic) -> bool:
+    """Where other files count on it too, the project supplies it in some way, or has an old problem."""
+    word = re.split(r"\W+", feature.name.strip("(=)"))[-1]
+    return word in feature.line and any(project.precedents(source.path, word, type(feature), feature.__eq__))
+
+
 def _outgrown(source: Source, project: Project, runtime: Runtime) -> bool:
     """Tests and tools often run on a newer runtime than users have, and an old one in CI may test a build alone.
 
@@ -57,7 +90,7 @@ def _outgrown(source: Source, project: Project, runtime: Runtime) -> bool:
 
 CHECK = Check(
     name="runtime-version",
-    summary="new code that needs a newer runtime than the project allows",
-    run=each_file(_judge),
+    summary="code that needs a newer or an older runtime than the project has",
+    run=each_file(_judge, _relics),
     bears_on=under_an_older_runtime,
 )

@@ -15,6 +15,7 @@ from epistemics.adapters.evaluators.fit.project import Project
 # Programs that package scripts run, and the packages that they come in.
 TOOLS = {name: name for name in "eslint prettier jest vitest mocha tsx rimraf nodemon cross-env vite webpack".split()}
 TOOLS |= {"tsc": "typescript"}
+_PLUGINS = {"plugin", "plugins", "contrib", "integrations", "ext", "backends", "dialects", "transport"}
 
 
 def _judge(source: Source, project: Project) -> Iterator[Result]:
@@ -31,8 +32,15 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         package, requirement = declared.package(fact.module), declared.requirement(fact.module)
         missing = requirement is None or (requirement.development and source.role == "source")
         missing = missing or (requirement is not None and requirement.optional and _is_core(source, fact))
+        missing = missing and not (requirement and _is_plugin(source, fact))
         if package and missing and not _imported_already(source, project, declared, fact):
             yield _finding(source, declared, fact, requirement.name if requirement else package)
+
+
+def _is_plugin(source: Source, fact: Import) -> bool:
+    """A module that is there to work with another package is loaded only by those who have it."""
+    words = re.split(r"[\W_]+", source.path.lower())
+    return re.split(r"[./]", fact.module)[0].lower() in words and bool(_PLUGINS & set(words))
 
 
 def _is_core(source: Source, fact: Import) -> bool:

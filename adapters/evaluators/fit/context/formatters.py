@@ -19,12 +19,18 @@ _PRETTIER = (
     ".prettierrc.yml",
     ".prettierrc.json5",
     ".prettierrc.toml",
+    *(f"{name}.{suffix}" for name in (".prettierrc", "prettier.config") for suffix in ("js", "cjs", "mjs")),
 )
 _ESLINT = (".eslintrc.json", ".eslintrc", ".eslintrc.js", ".eslintrc.cjs", "eslint.config.js", "eslint.config.mjs")
 _ESLINT_RULES = (
     ("quotes", "quotes", {"single": "single quotes", "double": "double quotes"}),
     ("semi", "semicolons", {"always": "semicolons", "never": "no semicolons"}),
 )
+_BIOME = {
+    "quoteStyle": ("quotes", {"single": "single quotes", "double": "double quotes"}),
+    "semicolons": ("semicolons", {"always": "semicolons", "asNeeded": "no semicolons"}),
+    "indentStyle": ("indentation", {"tab": "tabs", "space": "spaces"}),
+}
 
 
 class Prescribed(NamedTuple):
@@ -40,7 +46,9 @@ def prescribed(project: Project, path: str) -> dict[str, Prescribed]:
 def _prescribed(project: Project, path: str) -> dict[str, Prescribed]:
     found = dict(_editor(project, path))
     with suppress(Unreadable):
-        for formatter in {"JavaScript": (_eslint, _prettier), "Python": (_python,)}.get(languages.kind(path) or "", ()):
+        for formatter in {"JavaScript": (_eslint, _prettier, _biome), "Python": (_python,)}.get(
+            languages.kind(path) or "", ()
+        ):
             found |= formatter(project, path)
     return found
 
@@ -72,7 +80,7 @@ def _editor(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
 
 def _prettier(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
     file = project.nearest(path, *_PRETTIER) or project.nearest(path, "package.json")
-    data = project.data(file) if file else None
+    data = (_spelt_out(project, file) if file.endswith("js") else project.data(file)) if file else None
     options = dig(data, "prettier", default={}) if file and file.endswith("package.json") else dig(data, default={})
     for override in dig(options, "overrides", default=[]):
         if any(matches(path, pattern) for pattern in strings(dig(override, "files", default=object()))):
@@ -87,6 +95,21 @@ def _prettier(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
     if said.get("useTabs") == "true" or "tabWidth" in said:
         step = "tabs" if said.get("useTabs") == "true" else f"{said['tabWidth']} spaces"
         yield "indentation", Prescribed(step, project.cite(file, "useTabs.*true", "tabWidth"))
+
+
+def _spelt_out(project: Project, file: str) -> dict[str, str]:
+    """Settings that are a program count only if they build on nothing else."""
+    text = project.text(file) or ""
+    return {} if re.search(r"\.\.\.|overrides", text) else dict(re.findall(r"(\w+): *(true|false|\d+)", text))
+
+
+def _biome(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:
+    file = project.nearest(path, "biome.json", "biome.jsonc")
+    data = dig(project.data(file), default={}) if file else {}
+    options = dig(data, "formatter", default={}) | dig(data, "javascript", "formatter", default={})
+    for key, (topic, choices) in _BIOME.items() if options.get("enabled", True) and "overrides" not in data else ():
+        if choice := choices.get(dig(options, key, default="")):
+            yield topic, Prescribed(choice, project.cite(str(file), key))
 
 
 def _eslint(project: Project, path: str) -> Iterator[tuple[str, Prescribed]]:

@@ -69,6 +69,9 @@ def everywhere(project: Project) -> list[Machine]:
         found += [
             item for stage in stages(project.text(file) or "")[-1:] for item in machine(project, file, stage.image)
         ]
+    for file in project.named(r"(?:serverless|template)\.ya?ml"):
+        if re.search(r"(?i)runtime: *(?:python|nodejs)", (stated := project.cite(file, "(?i)runtime:")).quote):
+            found.append(Machine("Red Hat Linux", stated))  # which Lambda's is a kind of
     for names, claim in CLAIMS.items():
         for file in (file for file in project.named(names) if "/" not in file):
             for line in (project.text(file) or "").splitlines():

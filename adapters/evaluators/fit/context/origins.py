@@ -36,6 +36,14 @@ class Origin:
     about: str  # all that is said of it, in which its inputs may be named
 
 
+def is_hand_written(path: str, text: str) -> bool:
+    """As far as the file itself tells. Declarations mostly are not, and nobody writes lines of such a length."""
+    marked = any(_HEADER.search(line[:QUOTED]) for line in text.split("\n", 12)[:12])
+    return not (
+        marked or re.search(r"\.d\.[cm]?ts$", path) or (path.endswith("js") and re.search(r"(?m)^.{1000}", text))
+    )
+
+
 def origins(project: Project, path: str, text: str) -> Iterator[Origin]:
     head = text.split("\n", 12)[:12]
     if (line := next(filter(_HEADER.search, (line[:QUOTED] for line in head)), None)) and not _STARTERS.search(line):
@@ -105,14 +113,14 @@ def attribute(project: Project, path: str, name: str) -> Citation | None:
 
 def _outputs(project: Project, folder: str) -> list[tuple[str, Origin]]:
     found = []
-    for file in project.inside(folder):
+    for file in project.inside(folder) + ([] if folder else project.inside(".github/workflows/")):
         name = name_of(file)
         if name in ("Makefile", "GNUmakefile"):
             for rule in rules(project.text(file) or ""):
                 origin = Origin(Citation(file, rule.line), " ".join([*rule.inputs, rule.recipe.replace("$@", "")]))
                 made = (target for target in rule.targets if re.search(r"\w\.\w|%\S*\.\w", target))
                 found += [(target, origin) for target in made if rule.recipe.strip() and "touch" not in rule.recipe]
-        if name in ("Makefile", "justfile", "package.json"):
+        if name in ("Makefile", "justfile", "package.json", "Taskfile.yml") or file.startswith(".github/workflows/"):
             for command in (command for command in project.facts(file, Command) if not command.moved):
                 origin = Origin(Citation(file, command.line), " ".join(command.words))
                 found += [(output, origin) for output in _written(command.words)]
@@ -126,6 +134,9 @@ def _outputs(project: Project, folder: str) -> list[tuple[str, Origin]]:
                 about = f"{project.text(file)} src"
                 for output in [*outputs, *dig(data, "generates", default={})]:
                     found.append((output, Origin(project.cite(file, re.escape(output)), about)))
+    for file in (file for file in project.inside(f"{folder}prisma/") if file.endswith(".prisma")):
+        for line, output in re.findall(r'(output *= *"([^"]+)")', project.text(file) or ""):
+            found.append((f"prisma/{output}", Origin(Citation(file, line), file)))
     return [(output, origin) for output, origin in found if output.strip("./") and folder_of(output) != "/dev/"]
 
 

@@ -10,12 +10,14 @@ from epistemics.adapters.evaluators.fit.languages.outlines import expanded, stag
 from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
+_IMAGE = r"image:\s*[\"']?(?:\S+/)?{}:(\d[\d.]*)"
 # The names of files, each with a pattern for a pinned version. `{}` stands for the runtime.
 PINS = {
     r"\.{}-version|\.nvmrc": r"^\s*v?(\d[\d.]*)",
     r"runtime\.txt|\.tool-versions|\.?mise\.toml|environment\.ya?ml": r"\b{}(?:js)?[-\s=\"']+(\d[\d.]*)",
     r"(?:serverless|template|app)\.ya?ml|.+\.tf": r"(?i)runtime\s*[:=]\s*[\"']?{}(?:js)?(\d[\d.]*)",
-    r"\.gitlab-ci\.yml|(?:docker-)?compose\.ya?ml": r"image:\s*[\"']?(?:\S+/)?{}:(\d[\d.]*)",
+    r"(?:\.gitlab-ci|\.drone|config|bitbucket-pipelines|(?:docker-)?compose)\.ya?ml": _IMAGE,
+    r"netlify\.toml|render\.yaml|azure-pipelines\.ya?ml": r"(?i)\b{}[._]?version\W+(?:value\W+)?(\d[\d.]*)",
     r"pyproject\.toml|\.?ruff\.toml": r"""^target-version\W+py(3\d+)""",
     r"tox\.ini": r"^\s*env_?list\s*=.*?\bpy\{?(3\.?\d+)",
 }
@@ -32,6 +34,12 @@ def pinned(project: Project, path: str, name: str, nearer_than: str | None = Non
         if here := [pin for home, pin in pins if home == folder]:
             return [min(here, key=lambda pin: pin.oldest)]
     return []
+
+
+def newest(project: Project, path: str, name: str) -> list[Runtime]:
+    """The newest that the file's package is known to run on."""
+    pins = (pin for home, pin in project.once(_pins, name) if home in ("", project.package_of(path)))
+    return sorted(pins, key=lambda pin: pin.oldest)[-1:]
 
 
 def _pins(project: Project, name: str) -> list[tuple[str, Runtime]]:

@@ -16,7 +16,7 @@ RULE_FILES = re.compile(
     r"|\.(?:cursor|windsurf|cline)rules|.+\.mdc"
 )
 SHARED_FOLDERS = (".github/", "docs/", ".claude/", ".cursor/rules/")
-PROHIBITIONS = ("is-banned", "must-not-be", "do-not", "no", "instead")
+PROHIBITIONS = ("is-banned", "must-not-be", "do-not", "no", "instead", "leaving", "hands-off")
 
 _PATH = re.compile(r"\w/|\*\.|\w\.(?:py|[jt]sx?|go|json|ya?ml|toml|md|sql|lock|txt|css|rst)$")
 _CLAUSE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!;:](?:\s+|$)|\s[-\u2013]+\s|\u2014")
@@ -120,7 +120,8 @@ def _prohibition(found: re.Match[str], before: str, stated: Citation) -> Rule | 
     allowed = _places(" ".join(exception + aside))
     if grammar("condition").search(f"{where} {what}") or (exception + aside and not allowed):
         return None
-    if grammar("editing").search(found.groupdict().get("verb") or what.partition(" ")[0]):
+    verb = found.groupdict().get("verb") or what.partition(" ")[0]
+    if found.re is grammar("hands-off") or grammar("editing").search(verb):
         # In "x/ is generated. Do not edit it", the clause before says what.
         return Rule("no-edit", what if paths(what) or "`" in what else f"{what} {where} {before}", stated, (), allowed)
     thing, *scope = grammar("scope").split(what, 1)

@@ -16,7 +16,7 @@ KINDS = {
     "Python": (r".+\.pyw?", "python.source:facts"),
     "JavaScript": (r".+\.[cm]?[jt]sx?", "javascript.source:facts"),
     "Go": (r".+\.go", "go.source:facts"),
-    "shell": (r".+\.(?:sh|bash)", "shell:facts"),
+    "shell": (r".+\.(?:sh|bash)|pre-(?:commit|push)|commit-msg|post-(?:merge|checkout)", "shell:facts"),
     "SQL": (r".+\.sql", "sql:facts"),
     "component": (r".+\.(?:vue|svelte)", "markup:component"),
     "template": (r".+\.(?:html?|jinja2?|j2|njk|hbs|ejs|tmpl|gohtml|twig)", "markup:template"),
@@ -31,8 +31,8 @@ KINDS = {
         r"|\.env\..+",
         "",
     ),
-    "proxy settings": (r".*nginx.*\.conf|default\.conf|caddyfile", "recipes:proxy"),
-    "YAML": (r".+\.ya?ml", "recipes:yaml"),
+    "proxy settings": (r".+\.conf(?:\.template)?|caddyfile", "recipes:proxy"),
+    "YAML": (r".+\.ya?ml|(?:devcontainer|vercel)\.json|netlify\.toml", "recipes:yaml"),
 }
 _FAMILIES = {"Python": "Python", "JavaScript": "JavaScript", "component": "JavaScript", "Go": "Go"}
 _SHEBANGS = {"shell": r"#!.*\b(?:ba|da|a)?sh\b", "Python": r"#!.*\bpython"}
@@ -79,8 +79,8 @@ def verify(path: str, text: str) -> None:
     """A closer look at the syntax, which only a changed file is worth. Raises `Unreadable`."""
     if kind(path) == "settings":
         parse(path, text)
-    elif kind(path) == "Python":
-        import_module(f"{__name__}.python.source").verify(text)
+    elif (found := kind(path)) in ("Python", "JavaScript"):
+        import_module(f"{__name__}.{found.lower()}.source").verify(path, text)
 
 
 @cache

@@ -8,9 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from epistemics.adapters.evaluators.fit.documents import dig, leaves, parse, strings
-from epistemics.adapters.evaluators.fit.facts import QUOTED, Fact, Text
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Fact, Setting, Text
 from epistemics.adapters.evaluators.fit.languages.outlines import rules, runners, stages
 from epistemics.adapters.evaluators.fit.languages.shell import commands
+
+_RUNS = re.compile(r"(?:before_)?(?:script|install)|commands?|cmds?|run|entry|\w+Command")  # keys that hold shell
 
 
 def dockerfile(path: str, text: str) -> Iterator[Fact]:
@@ -55,11 +57,12 @@ def yaml(path: str, text: str) -> Iterator[Fact]:
             if shell in ("", "bash", "sh"):
                 yield from commands(script, on, guarded=bool(dig(step, "if", default="")), moved=moved)
     for keys, value in leaves(data):
-        if keys[-1:] in (("script",), ("before_script",), ("commands",)) and "with" not in keys:
+        if keys and _RUNS.fullmatch(keys[-1]) and keys[0] != "services" and not path.startswith(".github/"):
             image = dig(data, keys[0], "image", default="") or dig(data, "image", default="")
-            yield from commands(value, (image,) if image else ())
+            yield from _at(commands(value, (image,) if image else ()), text)
         elif keys[:1] == ("services",) and "environment" in keys:
             yield from _at(iter([Text("string", value, line=value)]), text)
+            yield from _at((Setting(name, line=value) for name in re.findall(r"(?<!\$)\$\{(\w+):?\?", value)), text)
 
 
 def _at(facts: Iterator[Fact], text: str) -> Iterator[Fact]:

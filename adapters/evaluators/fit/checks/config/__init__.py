@@ -12,6 +12,7 @@ CHECK = Check(
         settings.unknown_keys,
         settings.unreachable,
         addresses.judge,
+        addresses.container_ports,
         tasks.judge,
         tasks.copies,
     ),

@@ -8,7 +8,7 @@ from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Finding, Result
 from epistemics.adapters.evaluators.fit.checks.config.settings import EXAMPLES
 from epistemics.adapters.evaluators.fit.context.machines import dockerfiles
-from epistemics.adapters.evaluators.fit.context.services import Service, services
+from epistemics.adapters.evaluators.fit.context.services import USUAL_PORTS, Service, services
 from epistemics.adapters.evaluators.fit.documents import strings
 from epistemics.adapters.evaluators.fit.facts import Address, Citation
 from epistemics.adapters.evaluators.fit.project import Project
@@ -28,18 +28,36 @@ def judge(source: Source, project: Project) -> Iterator[Result]:
             continue
         if misfit := (_on_host if address.host in LOCAL else _between_services)(source, project, address):
             where = f"{address.host}:{address.port}" if address.port else address.host
-            yield Finding(
-                identity=f"{source.path}:{where}",
-                aspect="addresses",
-                dimension="environment",
-                description=f"{source.path} connects to {where}, but {misfit[0]}.",
-                severity="significant",
-                impact="The connection fails.",
-                condition="Whether something that the project does not describe listens there.",
-                in_result=[source.cite(address.line)],
-                in_context=misfit[1],
-                directions=[(f"Use the address in {misfit[1][0].path}", "The connection reaches the service.")],
-            )
+            yield _finding(source, address.line, where, misfit)
+
+
+def container_ports(source: Source, project: Project) -> Iterator[Result]:
+    """Judged only where the project builds one image, and the file runs one."""
+    if source.kind != "YAML" or source.role == "example" or source.text.count("image:") != 1:
+        return
+    files = dockerfiles(project)
+    stated = project.cite(files[0], "^EXPOSE ") if len(files) == 1 else None
+    if not stated or not stated.quote.startswith("EXPOSE") or re.search("|".join(USUAL_PORTS), source.text):
+        return
+    for line in source.added_lines:
+        port = "".join(re.findall(r"containerPort: *(\d+)", line))
+        if port and port not in stated.quote and not any(project.mentioning(source.path, port)):
+            yield _finding(source, line, f"port {port} of the container", (f"{stated.path} exposes another", [stated]))
+
+
+def _finding(source: Source, line: str, where: str, misfit: Misfit) -> Finding:
+    return Finding(
+        identity=f"{source.path}:{where}",
+        aspect="addresses",
+        dimension="environment",
+        description=f"{source.path} connects to {where}, but {misfit[0]}.",
+        severity="significant",
+        impact="The connection fails.",
+        condition="Whether something that the project does not describe listens there.",
+        in_result=[source.cite(line)],
+        in_context=misfit[1],
+        directions=[(f"Use the address in {misfit[1][0].path}", "The connection reaches the service.")],
+    )
 
 
 def _between_services(source: Source, project: Project, address: Address) -> Misfit | None:

@@ -54,6 +54,8 @@ def paths(source: Source, project: Project) -> Iterator[Finding]:
             yield from failing(source, f"the folder {home[0]}", text.line, others)
         elif portable and _UNIX_PATH.match(text.value):
             yield from failing(source, text.value[:80], text.line, _on(project, "Windows"))
+        elif portable and "strftime" in text.line and (unpadded := re.search(r"%-[dmHIMSj]", text.value)):
+            yield from failing(source, f"{unpadded[0]} in a date format", text.line, _on(project, "Windows"))
         elif portable and _WINDOWS_PATH.match(text.value) and not _on(project, "Windows"):
             yield from failing(source, text.value[:80], text.line, _on_unix(project))
 

@@ -11,7 +11,7 @@ from epistemics.adapters.evaluators.fit.context.machines import Machine
 FOR_ONE_SYSTEM = re.compile(r"(?i)(?:^|[/_.-])(?:unix|posix|linux|darwin|mac|macos|osx|bsd|win|win32|windows)[/_.-]")
 _AWARE = re.compile(
     r"(?:sys|process|os)\.platform|os\.name|platform\.system|runtime\.GOOS|go:build"
-    r"|skipif|importorskip|hasattr\((?:os|signal)"
+    r"|skipif|importorskip|hasattr\((?:os|signal|socket)|(?i:(?:def|class) \w*(?:unix|posix))"
 )
 
 

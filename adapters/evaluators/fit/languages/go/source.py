@@ -81,7 +81,11 @@ def _counts(tree: Tree, clause: Node) -> bool:
 
 def _settings(tree: Tree) -> Iterator[Setting]:
     """Go has no default but the empty string. Code that then assigns a value of its own does without the setting."""
-    for call in tree.of("call_expression") if "os.Getenv" in tree.source else ():
+    for call in tree.of("call_expression") if "nv(" in tree.source else ():
+        if found := re.fullmatch(r'(os\.LookupEnv|(?i:(?:must|require)\w*env))\("(\w+)"\)', text(call)):
+            gives_up = rf"{re.escape(found[0])};?\s*(?:if )?!\w+ \{{\s*.*(?:panic|Fatal|Exit|Errorf|errors\.New)"
+            if not found[1].startswith("os.") or re.search(gives_up, tree.source):
+                yield Setting(found[2], line=tree.line(call))
         if text(call, "function") == "os.Getenv" and (given := arguments(call)) and given[0].type in _STRINGS:
             name = re.escape(text(call.parent.parent if call.parent else None, "left"))
             fallback = name and re.search(rf'\b{name} (?:!= ""|== "" \{{\s*{name} =)', tree.source)

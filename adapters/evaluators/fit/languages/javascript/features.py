@@ -9,9 +9,9 @@ from epistemics.adapters.evaluators.fit.tables import table
 
 # Methods whose names give them away, whatever they are called on.
 METHODS = {
-    f".{method}": f"{owner}.{method}"
+    f".{method}": f"{owner}.{method.partition('(')[0]}"
     for owner, methods in {
-        "Array": "at findLast findLastIndex toReversed toSorted toSpliced",
+        "Array": "at with(_,_) findLast findLastIndex toReversed toSorted toSpliced",
         "String": "isWellFormed matchAll replaceAll toWellFormed",
         "Set": "isDisjointFrom isSubsetOf isSupersetOf symmetricDifference",
     }.items()

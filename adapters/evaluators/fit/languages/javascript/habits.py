@@ -13,6 +13,7 @@ from epistemics.adapters.evaluators.fit.tables import table
 
 _TRANSLATE = re.compile(r"(?:[\w$]+\.)*(?:\$?t|translate|formatMessage|gettext|__|useTranslations?|useIntl)")
 _SHOW = re.compile(r"(?:window\.)?(?:alert|confirm|notify|setError|(?:toast|message)(?:\.(?:success|error|info))?)")
+_MATCHERS = {"Chai's": r"\)\s*\.(?:not\.)?to\.", "Jest's": r"\)\s*\.(?:not\.)?to(?:Be|Equal|Have|Throw)"}
 _TRANSLATED = ("Trans", "FormattedMessage", "Translate")
 _STATEMENTS = ("import_statement", "lexical_declaration", "expression_statement", "return_statement")
 _LOCALISED = re.compile(r".*\.toLocale(?:Date|Time)?String|Intl\.\w+Format", re.DOTALL)
@@ -33,7 +34,7 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
             yield Habit("own imports", "relative ones" if fact.module[0] == "." else "an alias", line=fact.line)
         if fact.module.endswith((".css", ".scss")) and fact.module.startswith("./") and path.endswith("x"):
             yield Habit("style sheets", "CSS modules" if ".module." in fact.module else "global CSS", line=fact.line)
-    yield from _tests(imported, uses) if role(path) == "test" else _interface(tree, uses)
+    yield from _tests(tree, imported, uses) if role(path) == "test" else _interface(tree, uses)
     exports = [node for node in tree.of("export_statement") if not re.match(r"export (?:type|interface)", text(node))]
     default = [node for node in exports if text(node).startswith("export default")]
     # Frameworks ask for a default export from pages and settings.
@@ -47,7 +48,10 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
         )
 
 
-def _tests(imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Habit]:
+def _tests(tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Habit]:
+    checks = (node for node in tree.of("expression_statement") if text(node).startswith("expect("))
+    matchers = ((way, node) for node in checks for way, sign in _MATCHERS.items() if re.search(sign, text(node)))
+    yield from habits.dominant("matchers", matchers, tree)
     frameworks = table("habits.toml")["test-frameworks"]
     named = [(fact.module, fact.line) for fact in imported]
     named += [(use.name.partition(".")[0], use.line) for use in uses if use.name.startswith(("jest.", "vi."))]

@@ -48,11 +48,12 @@ class Declared:
             data, listed = self.project.data(manifest), packages(self.project, manifest)
             if name not in listed and COMPANIONS.get(name) in listed:
                 return Requirement(COMPANIONS[name], self.stated)
-            if name in listed:
-                used = any(name in dig(data, key, default={}) for key in FOR_USE)
+            used = any(name in dig(data, key, default={}) for key in (*FOR_USE, "peerDependenciesMeta"))
+            if name in listed or used:
                 stated = self.project.cite(manifest, rf'"{re.escape(name)}"\s*:')
-                development = not used and not has(self.project, self.path, BUNDLERS)
-                return Requirement(name, stated, *bounds(str(listed[name])), development)
+                as_it_is = re.match(r"node (?:\S+ )*(?:\./)?src/", dig(data, "scripts", "start", default=""))
+                development = not used and (bool(as_it_is) or not has(self.project, self.path, BUNDLERS))
+                return Requirement(name, stated, *bounds(str(listed.get(name, ""))), development)
         return None
 
     def modules(self, requirement: Requirement) -> list[str]:

@@ -26,6 +26,11 @@ def _variables(tree: Tree) -> Iterator[Setting]:
         elif text(node, "object") in holders and not _is_optional(node):
             name = text(node, "property") or literal(node.child_by_field_name("index"))
             yield from [Setting(name, line=tree.line(node))] if name else []
+    for call in tree.of("call_expression") if "Env(" in tree.source or "OrThrow" in tree.source else ():
+        if found := re.fullmatch(
+            r"""(?:(?:must|require)\w*Env|[\w.]+\.getOrThrow)\(['"]([A-Z_\d]+)['"]\)""", text(call)
+        ):
+            yield Setting(found[1], line=tree.line(call))
 
 
 def _keys(tree: Tree) -> Iterator[Key]:

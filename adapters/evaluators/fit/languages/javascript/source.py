@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from tree_sitter import Language, Node
+from tree_sitter import Language, Node, Parser
 
-from epistemics.adapters.evaluators.fit.facts import Command, Fact, Import, Text, Use, within
+from epistemics.adapters.evaluators.fit.facts import Command, Fact, Import, Text, Unreadable, Use
 from epistemics.adapters.evaluators.fit.languages.javascript import features, habits, settings
 from epistemics.adapters.evaluators.fit.languages.javascript.names import Names, bindings, literal, loads
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, above, arguments, text
@@ -27,7 +27,7 @@ _CONSTRUCTS = {
 
 
 def facts(path: str, source: str) -> Iterator[Fact]:
-    tree = Tree(_grammar("tsx" if path.endswith(".tsx") else "ts" if path.endswith("ts") else "js"), source)
+    tree = Tree(_grammar(path.rpartition(".")[2]), source, strict=False)
     tree.guard(filter(_is_guard, tree.of("if_statement", "ternary_expression", "binary_expression", "try_statement")))
     names = Names(tree)
     imported = [
@@ -35,23 +35,29 @@ def facts(path: str, source: str) -> Iterator[Fact]:
         for node, module in loads(tree)
     ]
     uses = list(dict.fromkeys([*_uses(tree, names), *_constructs(tree)]))
-    yield from (*imported, *uses, *settings.of(tree))
-    yield from _commands(tree, names)
-    yield from features.of(path, tree, imported, uses)
+    yield from (*imported, *features.of(path, tree, imported, uses))
+    if tree.root.has_error:  # The grammar lags behind TypeScript. Names can still be told, but not the file's shape.
+        return
+    yield from (*uses, *settings.of(tree), *_commands(tree, names))
     yield from habits.of(path, tree, imported, uses)
     yield from (Text("string", literal(node), line=tree.line(node)) for node in tree.of("string", "template_string"))
     yield from (Text("comment", text(node), line=tree.line(node)) for node in tree.of("comment"))
 
 
+def verify(path: str, source: str) -> None:
+    if Parser(_grammar(path.rpartition(".")[2])).parse(source.encode(errors="replace")).root_node.has_error:
+        raise Unreadable("it has a syntax error, or syntax that we do not know, so little but its imports was checked")
+
+
 @cache
-def _grammar(dialect: str) -> Language:
-    if dialect == "js":
+def _grammar(suffix: str) -> Language:
+    if "js" in suffix:
         import tree_sitter_javascript
 
         return Language(tree_sitter_javascript.language())
     import tree_sitter_typescript as typescript
 
-    return Language(typescript.language_tsx() if dialect == "tsx" else typescript.language_typescript())
+    return Language(typescript.language_tsx() if suffix == "tsx" else typescript.language_typescript())
 
 
 def _is_guard(node: Node) -> bool:
@@ -67,11 +73,23 @@ def _for_types(node: Node) -> bool:
     return bool(re.match(r"(?:import|export)\s+(?:type\s|\{(?:\s*type\s[^,}]+,?)+\s*\})", text(node)))
 
 
+def _tested(tree: Tree, names: Names) -> set[str]:
+    """The names that the file asks about before it counts on them."""
+    written = re.findall(r"typeof (?:globalThis\.)?([\w.]+) [!=]==? ['\"](?:function|undefined)", tree.source)
+    asked = [node.child_by_field_name("condition") for node in tree.of("if_statement", "ternary_expression")]
+    for node in tree.of("binary_expression"):
+        asked += node.named_children[: {"&&": 2, "||": 1, "??": 1}.get(text(node, "operator"), 0)]
+    plain = (text(node).strip("(!)") for node in asked if node and node.end_byte - node.start_byte < 80)
+    written += [name for name in plain if re.fullmatch(r"[\w$.]+", name)]
+    parts = (name.partition(".") for name in written)
+    return {names.imported.get(first, first) + dot + rest for first, dot, rest in parts}
+
+
 def _uses(tree: Tree, names: Names) -> Iterator[Use]:
-    tested = tuple(re.findall(r"typeof (?:globalThis\.)?([\w.]+) [!=]==? ['\"](?:function|undefined)", tree.source))
+    tested = _tested(tree, names)
 
     def use(name: str, node: Node) -> Use:
-        unsure = tree.guarded(node) or "?." in text(node)[:200] or any(within(name, other) for other in tested)
+        unsure = tree.guarded(node) or "?." in text(node)[:200] or name in tested or name.rpartition(".")[0] in tested
         return Use(name, unsure, line=tree.line(node))
 
     for node, module in loads(tree):
@@ -90,10 +108,23 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
             if call.type == "new_expression" and text(function) in names.imported:
                 yield use(f"{names.of(function)}.new", call)
             if (method := text(function, "property")) and method not in names.bound:
-                yield Use(f".{method}", tree.guarded(call), line=tree.line(function.named_children[-1]))
+                line = tree.line(function.named_children[-1])
+                yield from (Use(f".{method}{form}", tree.guarded(call), line=line) for form in _forms(call))
     if any(name in tree.source for name in _GLOBALS):
         used += [node for node in tree.of("identifier") if text(node) in _GLOBALS]
     yield from (use(name, node) for node in used if (name := names.of(node)))
+
+
+def _forms(call: Node) -> list[str]:
+    """The ways of calling a method that tell one version from another."""
+    given = [text(node)[:40] for node in arguments(call)] or [""]
+    forms = {
+        "": True,
+        "(*)": given[0][1:-1] in ("*", "/*"),
+        "(_,_)": len(given) == 2 and given[0][:1] not in "'\"`",
+        "(callback)": re.match(r"(?:async )?(?:function\s*)?\(err(?:or)?\b", given[-1]),
+    }
+    return [form for form, holds in forms.items() if holds]
 
 
 def _constructs(tree: Tree) -> Iterator[Use]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from epistemics.adapters.evaluators.fit.facts import Feature, Import, Use, Version
+from epistemics.adapters.evaluators.fit.facts import Feature, Import, Relic, Use, Version
 from epistemics.adapters.evaluators.fit.languages.python import stdlib
 from epistemics.adapters.evaluators.fit.languages.python.names import Names, is_deferred
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
@@ -35,14 +35,15 @@ METHODS = {
 GENERICS = ("list", "dict", "set", "frozenset", "tuple", "type")
 
 
-def of(tree: Tree, names: Names, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Feature]:
+def of(tree: Tree, names: Names, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Feature | Relic]:
     for name, since, node in (*_syntax(tree), *_annotations(tree, names)):
         yield Feature(name, "Python", since, line=tree.line(node))
     used = [(fact.module, fact.line) for fact in imported if not fact.guarded]
     used += [(METHODS.get(fact.name, fact.name), fact.line) for fact in uses if not fact.guarded]
     for name, line in used:
         parts = name.split(".")
-        prefixes = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
+        prefixes = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
+        yield from (Relic(it, "Python", stdlib.removed()[it], line=line) for it in prefixes if it in stdlib.removed())
         if dated := {prefix: date for prefix in prefixes if (date := stdlib.since(prefix))}:
             newest = max(dated, key=dated.__getitem__)  # of equals, the most general
             yield Feature(newest, "Python", dated[newest], line=line)

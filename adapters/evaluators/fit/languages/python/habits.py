@@ -24,9 +24,12 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
     yield from habits.quotes(tree.of("string"), tree)
     functions = tree.of("function_definition")
     free = [node for node in functions if node.start_point.column == 0]  # a method's name may be its parent's choice
+    free = [node for node in free if not text(node, "name").startswith(("setUp", "tearDown"))]
     yield from habits.naming((node.child_by_field_name("name") for node in free), tree)
-    yield from _tests(tree, functions) if role(path) == "test" else _functions(tree, functions)
+    yield from _tests(tree, functions) if role(path) == "test" else _functions(path, tree, functions)
     yield from _calls(tree)
+    yield from habits.dominant("string formatting", _formatting(tree), tree)
+    yield from habits.dominant("annotations", _annotations(tree), tree)
     for node in tree.of("raise_statement"):
         if re.match(r"raise (?!Exception\b)\w+", text(node)):
             yield Habit("errors", "exceptions with a name", line=tree.line(node))
@@ -40,16 +43,34 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
             yield Habit("own imports", "relative ones" if fact.module[0] == "." else "absolute ones", line=fact.line)
 
 
-def _functions(tree: Tree, functions: Sequence[Node]) -> Iterator[Habit]:
+def _functions(path: str, tree: Tree, functions: Sequence[Node]) -> Iterator[Habit]:
     if not (public := [node for node in functions if not text(node, "name").startswith("_")]):
         return
     typed = [node for node in functions if text(node, "return_type") or ":" in text(node, "parameters")]
     yield Habit("type hints", "hints" if typed else "none", line=tree.line((typed or public)[0]))
     described = [(node, doc) for node in (*functions, *tree.of("class_definition")) if (doc := _docstring(node))]
     example = described[0][0] if described else public[0]
-    yield Habit("docstrings", "docstrings" if described else "none", line=tree.line(example))
+    if described or not re.search(r"(?:^|/)_[a-z]", path):  # a private module may do without
+        yield Habit("docstrings", "docstrings" if described else "none", line=tree.line(example))
     styles = ((style, node) for node, doc in described for style, sign in DOCSTRINGS.items() if re.search(sign, doc))
     yield from habits.dominant("docstring style", styles, tree)
+
+
+def _formatting(tree: Tree) -> Iterator[tuple[str, Node]]:
+    for node in tree.of("string"):
+        if node.parent and node.parent.children[0] == node and node.next_sibling and node.next_sibling.type in "%.":
+            if re.match(r"%|\.format$", text(node.next_sibling) + text(node.parent, "attribute")):
+                yield "% or format()", node
+        elif text(node.children[0]).startswith("f"):
+            yield "f-strings", node
+
+
+def _annotations(tree: Tree) -> Iterator[tuple[str, Node]]:
+    for node in tree.of("type"):
+        if re.match(r"(?:typing\.)?(?:Optional|Union|List|Dict|Set|Tuple)\[", text(node)):
+            yield "Optional and List", node
+        elif re.match(r"(?:list|dict|set|tuple)\[|.* \| ", text(node)):
+            yield "| and list", node
 
 
 def _docstring(definition: Node) -> str:

@@ -17,7 +17,9 @@ from epistemics.adapters.evaluators.fit.tables import table
 # Tools that are there wherever the code that imports them runs.
 TAKEN_FOR_GRANTED = ("setuptools", "pip", "nox")
 
-_AFFIXES = re.compile(r"^(?:python|py|django|flask)-|-(?:python|py|binary|headless|slim|cpu|gpu|client|sdk)$")
+_AFFIXES = re.compile(
+    r"^(?:python|py|django|flask|standard)-|-(?:python|py|binary|headless|slim|cpu|gpu|client|sdk|lts)$"
+)
 _RECORDS = "lib/python*/site-packages/*.dist-info/RECORD"
 _HEADINGS = (r"^(#\s*)?dependencies\s*=", r"^install_requires|^\[.*(dependencies|packages)\]", r"^\[project\]")
 

@@ -7,6 +7,8 @@ from epistemics.adapters.evaluators.fit.facts import Address, Fact, Key, Setting
 from epistemics.adapters.evaluators.fit.languages.python.names import Names, literal
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
 
+_GETTER = re.compile(r"env(?:\.(?:str|int|bool|list|url|db))?|_?(?:must|require)\w*env\w*")
+
 
 def of(tree: Tree, names: Names) -> list[Fact]:
     return [*_variables(tree, names), *_fields(tree), *_keys(tree), *_hosts(tree)]
@@ -36,7 +38,8 @@ def _variables(tree: Tree, names: Names) -> Iterator[Setting]:
     read = [(node, key) for node, key in read if names.of(node.child_by_field_name("value")) == "os.environ"]
     for call in tree.of("call") if "env" in tree.source else ():
         getters = ("os.getenv", "os.environ.get", "decouple.config")
-        if names.of(call.child_by_field_name("function")) in getters and len(given := arguments(call)) == 1:
+        function = call.child_by_field_name("function")
+        if (names.of(function) in getters or _GETTER.fullmatch(text(function))) and len(given := arguments(call)) == 1:
             read.append((call, given[0]))
     optional = ("boolean_operator", "comparison_operator", "not_operator", "if_statement", "delete_statement")
     for node, key in read:

@@ -17,9 +17,10 @@ _PYTHON = Language(tree_sitter_python.language())
 
 _FALLBACK = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError|NameError)\b")
 _SWITCH = re.compile(
-    r"version_info|python_version|\bPY_?\d|\b(?:hasattr|find_spec)\(|TYPE_CHECKING|\bHAS_|_AVAILABLE\b|VERSION|_V\d\b"
+    r"version_info|python_version|(?i:\bPY_?\d)|\b(?:hasattr|find_spec)\(|TYPE_CHECKING|(?i:\b_?ha(?:s|ve)_\w+$|_available\b)|\bHA(?:S|VE)_|VERSION|_V\d\b"
     r"|__version__|sys\.platform|os\.name|platform\.system|(?i:\b_?(?:is_|on_)?(?:win(?:dows|32)?|posix|linux|macos)\b)"
 )
+_SKIPS = re.compile(r"skip(?:if|If|Unless)\(")
 _CONSTRUCTS = {
     "assert_statement": "assert",
     "global_statement": "global",
@@ -32,6 +33,7 @@ _CONSTRUCTS = {
 def facts(path: str, source: str) -> Iterator[Fact]:
     tree = Tree(_PYTHON, source)
     tree.guard(filter(_is_guard, tree.of("try_statement", "with_statement", "if_statement", "conditional_expression")))
+    tree.guard(_skipped(tree))
     names = Names(tree)
     imported = [
         Import(name, tree.guarded(node), line=tree.line(node))
@@ -50,7 +52,7 @@ def facts(path: str, source: str) -> Iterator[Fact]:
             yield Text("string", literal(node), line=tree.line(node))
 
 
-def verify(source: str) -> None:
+def verify(path: str, source: str) -> None:
     """Tree-sitter forgives bad indentation, which no version of Python does."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -59,6 +61,14 @@ def verify(source: str) -> None:
         raise Unreadable(f"it has a syntax error (line {error.lineno}: {error.msg})") from None
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # it may be newer than our own Python
         return
+
+
+def _skipped(tree: Tree) -> Iterator[Node]:
+    """Tests that run only on some versions or systems."""
+    if "skip" in tree.source:
+        yield from (node.parent for node in tree.of("decorator") if node.parent and _SKIPS.search(text(node)))
+        if re.search(r"(?m)^pytestmark\b.*skipif", tree.source):
+            yield from tree.of("function_definition")
 
 
 def _is_guard(node: Node) -> bool:
@@ -78,7 +88,7 @@ def _is_guard(node: Node) -> bool:
 
 def _uses(tree: Tree, names: Names) -> Iterator[Use]:
     def use(name: str, node: Node) -> Use:
-        unsure = tree.guarded(node) or text(node).partition(".")[0] in names.optional
+        unsure = tree.guarded(node) or re.split(r"\W", text(node)[:100], maxsplit=1)[0] in names.optional
         return Use(name, unsure or is_deferred(node, names), line=tree.line(node))
 
     inner = {node.child_by_field_name("object") for node in tree.of("attribute")}
@@ -90,8 +100,12 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
             yield from (use(name, call) for name in [names.method(function)] if name)
         if name := names.of(function):
             yield use(name, call)
+            yield from [use(f"{name}(_)", call)] if "load" in name and len(arguments(call)) == 1 else []
             keywords = (text(argument, "name") for argument in arguments(call) if argument.type == "keyword_argument")
             yield from (use(f"{name}({keyword}=)", call) for keyword in keywords)
+    for body in (node.children[-1] for node in tree.of("class_definition")):
+        fields = (item for statement in body.named_children for item in statement.children if item.type == "assignment")
+        yield from (use(f".{text(field, 'left')}", field) for field in fields)
     decorators = (node.named_children[0] for node in tree.of("decorator"))
     yield from (use(f".{text(node, 'attribute')}", node) for node in decorators if node.type == "attribute")
     yield from (use(_CONSTRUCTS[node.type], node) for node in tree.of(*_CONSTRUCTS))

@@ -5,7 +5,8 @@ from functools import cache
 
 import vermin
 
-from epistemics.adapters.evaluators.fit.facts import Version
+from epistemics.adapters.evaluators.fit.facts import Version, version
+from epistemics.adapters.evaluators.fit.tables import table
 
 OLDEST_TRACKED = (3, 6)  # what is older than this is taken for granted
 
@@ -23,7 +24,12 @@ def _dates() -> dict[str, Version]:
 def _modules() -> frozenset[str]:
     """Those of any release, not only of the one that we run on."""
     tracked = {name.partition(".")[0] for name in vermin.MOD_REQS(vermin.Config())} - {"typing_extensions"}
-    return frozenset({*sys.stdlib_module_names, *tracked, "__main__", "test"})
+    return frozenset({*sys.stdlib_module_names, *tracked, *removed(), "__main__", "test"})
+
+
+@cache
+def removed() -> dict[str, Version]:
+    return {name: version(at) for at, names in table("python.toml")["removed"].items() for name in names.split()}
 
 
 def is_standard(module: str) -> bool:
