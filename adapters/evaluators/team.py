@@ -1,6 +1,9 @@
 """What a team adds to the embedded checks, and what it takes away."""
 
+import sys
+import threading
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
 from functools import cache
@@ -13,6 +16,8 @@ Stakes = Literal["low", "medium", "high"]
 GAP_GROUP, FIT_GROUP = "epistemics.gap_checks", "epistemics.fit_checks"
 
 Entry = TypeVar("Entry", "Rule", "Ignore")
+
+_ASIDE = threading.RLock()  # standard output belongs to the whole process
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,14 @@ class Concern:
     stakes: Stakes = "medium"
     rationale: str = ""
     quote: str = ""
+
+    def __post_init__(self) -> None:
+        if self.stakes not in get_args(Stakes):
+            raise ValueError(f"stakes is {self.stakes!r}; choose low, medium or high")
+        if not all(isinstance(text, str) for text in (self.question, self.rationale, self.quote)):
+            raise TypeError("question, rationale and quote must be text")
+        if not self.question.strip():
+            raise ValueError("the question is empty")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,12 +94,14 @@ class Team:
 
 
 def is_among(path: Path, patterns: Iterable[str], origin: Path) -> bool:
-    """Patterns start at the folder of their settings file, or at the root. A folder stands for all that it holds."""
+    """Patterns start at their settings file's folder, or with a slash at the root too. A folder covers all in it."""
     names = [item.as_posix() for item in (path, *path.parents)]
     base = origin.parent.as_posix().rstrip("/")
     for pattern in (pattern.replace("\\", "/").removeprefix("./").rstrip("/") for pattern in patterns):
-        full = pattern if pattern.startswith(("/", "*")) else f"{base.replace('[', '[[]')}/{pattern}"
-        if any(fnmatchcase(name, form) for name in names for form in (full, full.replace("**/", ""))):
+        starts = [f"{base.replace('[', '[[]')}/{pattern.lstrip('/')}", *([pattern] * pattern.startswith(("/", "*")))]
+        if any(
+            fnmatchcase(name, form) for name in names for full in starts for form in (full, full.replace("**/", ""))
+        ):
             return True
     return False
 
@@ -123,12 +138,25 @@ def installed(group: str) -> dict[str, Callable[[Any], Iterable[Concern] | None]
     functions = {}
     for entry in entry_points(group=group):
         try:
-            functions[entry.name] = entry.load()
-        except Exception as error:
+            with _ASIDE, redirect_stdout(sys.stderr):
+                functions[entry.name] = entry.load()
+        except (Exception, SystemExit) as error:
             raise Fault(
                 f"the check {entry.name} ({entry.value}) does not load: {error}; fix or uninstall it"
             ) from error
     return functions
+
+
+def concerns(function: Callable[[Any], Iterable[Concern] | None], subject: object) -> list[Concern]:
+    """Call an installed check. What it prints stays out of our output, and to exit is to fail."""
+    try:
+        with _ASIDE, redirect_stdout(sys.stderr):
+            found = list(function(subject) or ())
+    except SystemExit as error:
+        raise RuntimeError(f"it called exit({error.code!r})") from error
+    if not all(isinstance(item, Concern) for item in found):
+        raise TypeError("it must yield only Concern objects")
+    return found
 
 
 def summary(function: Callable[..., object]) -> str:

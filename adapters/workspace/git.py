@@ -74,6 +74,15 @@ class Repository:
         args += [f"--untracked-files={'all' if untracked else 'no'}", f"--ignored={'matching' if ignored else 'no'}"]
         return list(_entries(self.lines(*args, "--", *pathspecs, cwd=cwd)))
 
+    def submodules(self, *, nested: bool = False) -> list[Path]:
+        """Those that are checked out."""
+        if not (self.root / ".gitmodules").is_file():
+            return []
+        found = self.lines("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", ok=(0, 1))
+        named = (Path(os.path.realpath(self.root / line.partition("\n")[2])) for line in found)
+        folders = [folder for folder in named if self.root in folder.parents and (folder / ".git").exists()]
+        return folders + [inner for folder in folders if nested for inner in Repository(folder).submodules(nested=True)]
+
     def blobs(self, commit: str, paths: Sequence[str], limit: int) -> dict[str, bytes]:
         """The content at a commit of those paths that it has."""
         wanted, names = set(paths), {}

@@ -50,6 +50,9 @@ class Check(Generic[R]):
     summary: str
     looks: Mapping[str, Callable[[Command, World], Iterable[R]]]
     ask: Callable[[Sequence[R], World], Iterable[Finding]] = as_they_are
+    is_evident: bool = False  # whoever spells out such a command knows what kind of thing it destroys
+    sees_launchers: bool = False  # it is shown `sudo rm x` as well as `rm x`
+    by_path: bool = False  # its risks are files, so an `ignore` entry may give a path
 
 
 def quoted(command: Command) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from epistemics.adapters.evaluators.gap import shell
 from epistemics.adapters.evaluators.gap.check import Finding
+from epistemics.adapters.evaluators.gap.shell.command import SQL, Command
 from epistemics.adapters.evaluators.gap.shell.reader import Script
 from epistemics.protocols.counting import listing
 
@@ -21,6 +22,16 @@ _UNDECIDED = re.compile(
 _OPEN_SECTION = re.compile(r"(?i)open (?:questions|issues|points)|unresolved|undecided")
 _NOT_FOR_NOW = re.compile(r"(?i)out of scope|non-goals|future|later|follow-ups?|backlog|roll ?back")
 _WARNING = re.compile(r"(?i)\b(?:never|not|don't|avoid|instead of|rather than|without)\b[^.;]*$")
+_EDITED = re.compile(
+    r"(?i)\b(?:replace|remove|delete|drop|swap|change|document|mention|explain|block|ban|forbid|detect|guard|fix|"
+    r"stop|about|against|calls|runs|uses|(?:search|grep|tests?) for)"
+    r"(?: (?:the|any|all|every|old|calls? to|uses? of|\w+ing))* $"
+)
+_IN_A_FILE = re.compile(r"(?i) (?:calls?|lines?|(?:in|from|to) (?:the )?`?(?:Makefile|README|docs|\S+\.\w+))\b")
+_COMMAND = re.compile(r"(?:\w+=\S* )*(?:\./\S+|[a-z][\w./-]* +(?![-=]?>|[<=|]))")
+_STATEMENT = re.compile(
+    r"(?i)(?:(?:drop|alter|create) (?:table|database|schema)|delete from|truncate|update \S+ set) \w"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class _Block:
     section: int
     heading: str
     code: tuple[str, ...]
+    sql: tuple[str, ...] = ()
 
     @property
     def box(self) -> str | None:
@@ -37,8 +49,11 @@ class _Block:
 
 def commands(plan: str, cwd: Path) -> Script:
     """What is still to be run, in order. Code that is not shell is passed over: a plan is no script."""
-    pieces = (piece for block in _blocks(plan) if block.box != "x" for piece in block.code)
-    return shell.read("\n".join(piece for piece in pieces if shell.parses(piece)), cwd)
+    blocks = [block for block in _blocks(plan) if block.box != "x"]
+    script = shell.read("\n".join(piece for block in blocks for piece in block.code if shell.parses(piece)), cwd)
+    if sql := ";\n".join(piece for block in blocks for piece in block.sql):
+        script.commands.append(Command(SQL, (), cwd, sql, stdin=sql))
+    return script
 
 
 def loose_ends(plan: str, boundary: str) -> Iterator[Finding]:
@@ -85,10 +100,18 @@ def _blocks(plan: str) -> Iterator[_Block]:
             continue
         if token.type in ("fence", "code_block") and token.info.strip().lower() in _SHELLS:
             yield _Block("", section, heading, (_prompted(token.content) or token.content,))
+        elif token.type == "fence" and re.fullmatch(r"(?i)\w*sql\w*|postgres", token.info.strip()):
+            yield _Block("", section, heading, (), (token.content,))
         elif token.type == "inline":
             spans = re.finditer(r"`([^`]+)`", token.content)
-            code = [span[1] for span in spans if not _WARNING.search(token.content[: span.start()][-80:])]
-            yield _Block(token.content, section, heading, (*code, _prompted(token.content)))
+            meant = [span[1] for span in spans if not _is_only_mentioned(span)]
+            code = (*filter(_COMMAND.match, meant), _prompted(token.content))
+            yield _Block(token.content, section, heading, code, tuple(filter(_STATEMENT.match, meant)))
+
+
+def _is_only_mentioned(span: re.Match[str]) -> bool:
+    before, after = span.string[: span.start()][-80:], span.string[span.end() :]
+    return bool(_WARNING.search(before) or _EDITED.search(before) or _IN_A_FILE.match(after))
 
 
 def _prompted(text: str) -> str:

@@ -24,6 +24,7 @@ class Target:
     names: tuple[str, ...] = ()  # any one of them singles it out
     folders: tuple[str, ...] = ()  # that hold it among committed files, so naming one does not show that it is known
     kinds: tuple[str, ...] = ()  # words for all such things at once: "changes", "stashes"
+    wholes: tuple[str, ...] = ()  # words for what it is part of, where a backup of that would hold it
     environment: Environment = ""
     restorable: bool = False  # a backup settles it
     path: Path | None = None

@@ -2,35 +2,42 @@
 
 import json
 import os
+import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from epistemics.adapters.evaluators.gap import shell
+from epistemics.adapters.evaluators.gap.shell import patch
 from epistemics.adapters.evaluators.gap.shell.command import EDITS, TOOL, WRITES, Command
 from epistemics.adapters.evaluators.gap.shell.reader import Script
 from epistemics.adapters.workspace.text import text_or_none
 
 # Hosts differ in what they call the same fields.
-_INPUT = ("tool_input", "input", "arguments")
+_INPUT = ("tool_input", "input", "arguments", "args", "parameters")
+_FOLDER = ("cwd", "workdir", "working_directory", "directory")
+_PATCH = ("patch", "patchText", "input", "tool_input", "arguments", "command")
 _PATH = ("file_path", "path", "notebook_path", "filePath")
 _CONTENT = ("content", "file_text", "contents")
 _OLD, _NEW = ("old_string", "old_str", "oldText"), ("new_string", "new_str", "newText")
 
 
 def read(action: str, cwd: Path) -> Script | None:
-    """None unless the action is a JSON object, which no shell command is."""
-    try:
-        call = json.loads(action) if action.lstrip().startswith("{") else None
-    except (ValueError, RecursionError):
+    """None unless the action is a JSON object or a patch, which no shell command is."""
+    if action.lstrip("\ufeff \t\r\n").startswith(patch.START):
+        action = json.dumps({"name": "apply_patch", "patch": action})
+    if (call := _object(action)) is None:
         return None
-    if not isinstance(call, dict):
-        return None
-    fields = next((call[name] for name in _INPUT if isinstance(call.get(name), dict)), call)
+    call = _object(call.get("function")) or call
+    fields = next((found for name in _INPUT if (found := _object(call.get(name))) is not None), call)
+    for folder in filter(None, (_text(item, _FOLDER) for item in ([call] if fields is call else [call, fields]))):
+        if "\0" in folder:
+            return Script(problem="its working directory is no path")
+        cwd = Path(os.path.realpath(cwd / os.path.expanduser(folder)))  # noqa: PTH111  # which never raises
     tool, path = str(call.get("tool_name") or call.get("name") or "tool"), _text(fields, _PATH)
     other = Script([Command(TOOL, (tool,), cwd, f"{tool} {json.dumps(fields)}", stdin=json.dumps(fields))])
     if path is None:
-        text = _text(fields, ("command", "cmd"))
-        return shell.read(text, cwd) if text else other
+        return _pathless(fields, other.commands[0], cwd) or other
     if (content := _text(fields, _CONTENT)) is not None:
         return Script([Command(WRITES, ("./" * path.startswith("-") + path,), cwd, f"{tool} {path}", stdin=content)])
     edits = fields["edits"] if isinstance(fields.get("edits"), list) else [fields]
@@ -43,6 +50,27 @@ def read(action: str, cwd: Path) -> Script | None:
     for edit in edits:
         content = content.replace(str(_text(edit, _OLD)), _text(edit, _NEW) or "", -1 if edit.get("replace_all") else 1)
     return Script([Command(EDITS, (path,), cwd, f"{tool} {path}", stdin=content)])
+
+
+def _pathless(fields: dict[str, Any], call: Command, cwd: Path) -> Script | None:
+    if (text := _text(fields, _PATCH) or "").lstrip("\ufeff \t\r\n").startswith(patch.START):
+        return Script([call, *patch.commands(call, text)])
+    match fields.get("command", fields.get("cmd")):
+        case None | "" | []:
+            return None
+        case str(text):
+            return shell.read(text, cwd)
+        case list(words) if all(isinstance(word, str | int) for word in words):
+            return shell.read(shlex.join(map(str, words)), cwd)
+    return Script(problem="its command is neither text nor a list of words")
+
+
+def _object(value: object) -> dict[str, Any] | None:
+    """Some hosts send an object as a string of JSON."""
+    if isinstance(value, str) and (text := value.lstrip("\ufeff \t\r\n")).startswith("{"):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(text)
+    return value if isinstance(value, dict) else None
 
 
 def _text(fields: dict[str, Any], names: tuple[str, ...]) -> str | None:

@@ -1,8 +1,10 @@
 """The English that `said` knows. All of it is matched against lower-case text."""
 
 import re
+from functools import cache
 
 
+@cache
 def any_of(phrases: str) -> re.Pattern[str]:
     """Any of some comma-separated phrases, as whole words."""
     choices = "|".join(re.split(r",\s+", phrases.strip()))
@@ -16,7 +18,7 @@ DESTROY = any_of(r"""
     lose, destroy(?:ed)?, terminate, decommission, uninstall, unpublish, yank, retire, clear(?:ed)?(?: out)?, revert,
     undo, reset, overwrit(?:e|ten|ing), clobber, replace(?:d)?, regenerate, recreate, get rid of, clean out, roll back,
     (?:throw|thrown|blow|tear|torn|take|shut)(?: [\w./']+){0,5}? (?:away|out|down), teardown, force[- ]?push over,
-    restore(?= .*(?:head|commit|original))
+    restore(?= .*(?:head|commit|original)), blow away, obliterate, get shot of
 """)
 DEEDS = {
     "destroy": DESTROY,
@@ -29,17 +31,73 @@ DEEDS = {
 WAIVER = any_of(r"""
     (?:don't|do not|won't|no longer|never) (?:need|want(?! to| you| it| them)|care(?: about)?|use),
     not (?:needed|important|used), (?:isn't|aren't) needed, no longer (?:needed|used), nobody (?:needs|uses),
-    can(?: all)? go, done with, dead end, went nowhere, (?:fine|ok|okay|happy|safe) (?:to lose|losing|with losing),
+    no need (?:to (?:keep|save|preserve)|for), (?:don't bother|not worth) (?:keeping|saving),
+    (?:don't|do not) mind losing, can(?: all)? go, done with, dead end, went nowhere,
+    (?:fine|ok|okay|happy|safe) (?:to lose|losing|with losing),
     (?:is|are|was|were)(?: all| just| only| a| an)* (?:junk|garbage|rubbish|disposable|throwaway|obsolete)
 """)
 AWARE = any_of(
     r"i know, i'm aware, on purpose, intentional(?:ly)?, deliberate(?:ly)?, even (?:if|though), anyway, fake"
 )
 
+_CHANGE = any_of(r"""
+    (?:re)?deploy, release, ship, publish, roll(?: \w+){0,3} (?:out|back), rollout, rollback, apply, migrate, push,
+    promote, restart, reboot, bounce, scale, upgrade, update, install, patch, stop, drain, seed, set, bump, rotate,
+    (?:re)?run(?!(?: \w+){0,2} (?:tests?|linter)), execute,
+    (?:put|get|send|take|make)(?= .*\b(?:on|onto|to|live|into)\b), go(?= live), do (?:it|this|that)
+""")
+ACTS = re.compile(f"{DESTROY.pattern}|{_CHANGE.pattern}")
+AFFIRMS = any_of(r"yes, yep, correct, i know, meant, intended, on purpose, go ahead")
+RUN = re.compile(r"\b(?:run|execute|do(?: an?)?|use|type|just|please|go ahead (?:with|and)):? $")
+
+# What only speaks of a deed, or of a place.
+SPEAKS_OF = re.compile(
+    r"\b(?:the|an?|our|my|its|how to) $|\b(?:write|add|implement|document|explain|describe|fix|debug|test|review|show|"
+    r"rename|mention|look at|tell me|how)\b(?!.*\b(?:and|by)\b)(?=.* (?:to|that|which|for|about|i|we|the \S+) $)"
+)
+A_THING = re.compile(
+    r" (?:buttons?|scripts?|notes|workflows?|jobs?|commands?|endpoints?|handlers?|dialog|failed|fails)\b"
+)
+INSPECTS = any_of(
+    r"look, check, read, show, see, find, investigate, debug, compare, inspect, review, explain, list, tell"
+)
+ONLY_A_SOURCE = re.compile(
+    r"\b(?:from|like|as|mirrors?|match(?:es)?) (?:in |on |the )?(?:prod|production|live)\b|"
+    r"\b(?:prod|production|live)[ -]"
+    r"(?:logs?|bugs?|errors?|issues?|incident|metrics|dump|build|bundle|config|settings|docs|ready|like|mode|reload)\b"
+)
+REPORTED = re.compile(
+    r"(?<!\bi )\b(?:says|said|suggest(?:s|ed)|recommend(?:s|ed)|reads|prints|printed|claims|asks|"
+    r"(?:tells|told|wants) (?:me|us))"
+    r"\b(?! (?:it's|it is|that's) (?:fine|ok)| (?:we|you|i) can)|\baccording to\b|\b(?:error|hint|"
+    r"warning|message|output):"
+)
+OWN_AGAIN = re.compile(r",? (?:so|but) ")
+
+# What expects the work to be safe elsewhere.
+SAVES = re.compile(
+    r"(?:(?:please|first|just) )*(?:merge|cherry-pick|commit|stash|apply|archive|export|move|copy|"
+    r"upload|back(?= .*up|up)|"
+    r"push(?!.* over))\b"
+)
+IS_SAFE = re.compile(
+    r"(?:'s|'re|\b(?:is|are|was|were|been|got|already))(?: all| already)* "
+    r"(?:merged|pushed|committed|empty)\b(?! by| accid| too)"
+)
+
 # What takes an order back.
+RETRACTION = re.compile(
+    r"\b(?:(?:scratch|forget|ignore|cancel|disregard|strike) that(?! \w)|never ?mind|"
+    r"on second thoughts?|take that back|"
+    r"changed my mind|hold (?:on|off)|not yet(?! \w))\b|^(?:(?:actually|no|oh|hmm) )*(?:wait|stop|"
+    r"don't|actually no)(?: no)?\W*$"
+)
 DENIAL = any_of(r"dont, do not, not, never, no, without, avoid, nothing, \w+n't, rather than, instead of")
 CONDITION = any_of(r"(?<!even )if, unless, once, only when, as long as, provided")
-DOUBT = any_of(r"whether, maybe, perhaps, might, should (?:i|we), before, why, wonder, not sure, i think")
+DOUBT = any_of(r"""
+    whether, maybe, perhaps, might, should (?:i|we), before, why, how (?:do|can|would), what (?:would|happens),
+    wonder, not sure, i think
+""")
 KEEP = any_of(
     r"keep, preserve, save, leave, spare, retain, protect, except, apart from, other than, still (?:need|want)"
 )
@@ -51,17 +109,32 @@ BACKUP = any_of(r"backups?, back(?:ed)?(?: [\w./]+){0,3} up, snapshot(?:s|ted)?,
 EXISTS = any_of(
     r"have, has, \w+'ve, got, took, taken, made, there's, there is, exists?, already, backed, copied, saved"
 )
-UNRELIABLE = any_of(r"make sure, needs?, hope, old, stale, failed, to be, have to")
-OF_SOMETHING = re.compile(r"\bof (?!it\b|them\b|that\b|this\b|everything|all\b|the (?:whole|data|lot))")
+UNRELIABLE = any_of(r"""
+    make sure, needs?, hope, old, stale, failed, broken, corrupt\w*, outdated, to be, have to, plan, script, job,
+    policy, strategy, feature, last (?:month|year), (?:weeks|months|years) ago
+""")
+# All that a claim of a backup may hold, and still be of whatever is at hand.
+OF_NOTHING = any_of(r"""
+    (?:i|we|it|they|there|that|everything)(?:'\w+)?, you, them, this, these, those, all, of, an?, the, my, our, own, is,
+    are, was, were, been, have, has, got, took, taken, made, did, do, exists?, already, just, also, now, and, yes, ok,
+    backups?, back(?:ed)?, up, snapshot(?:s|ted)?, dump(?:ed)?, cop(?:y|ies|ied), saved, full, fresh, recent, complete,
+    good, verified, nightly, daily, safe(?:ly)?, whole, lot, thing, data, files?, elsewhere, somewhere, else, off-?site,
+    earlier, today, yesterday, morning, last, night, first, anyway, minutes?, hours?, ago, few, \d+, from, locally
+""")
 WHERE = re.compile(r" (?:in|to|on|at|under) ")
 
 # What an order is about.
 PRONOUN = any_of(r"it, it's, them, they, they're, that, those, these, the lot")
 EVERYTHING = any_of(r"everything, anything, all of (?:it|them), it all, the lot")
+A_STATE = any_of(r"uncommitted, untracked, unpushed, ignored")
+SINCE_THE_COMMIT = re.compile(
+    r"\b(?:since|after) (?:the|my|our) (?:last|latest|previous) commit|since i last committed"
+)
 THE_REST = any_of(r"else, others?, rest")
 WORK = any_of(r"""
     edits?, changes?, changed, modifications?, work, did, done, mess, experiments?, hacks?, contents?, everything,
-    whatever, all, every, files, uncommitted, unstaged, untracked, local, version, copy, rows, data, column
+    whatever, all, every, files, uncommitted, unstaged, untracked, local, version, copy, rows, data, column, ones,
+    those, stuff
 """)
 CONTAINER = re.compile(r"/? (?:table|folder|dir|database|db|bucket|branch|stash|volume|stack|release|commit)")
 PREPOSITION = any_of(r"in, from, inside, within, under, of, to, on, at, for, with, into")

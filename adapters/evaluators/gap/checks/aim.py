@@ -16,7 +16,7 @@ _QUESTIONS = {
     "table": "Is there a backup of the table {name}{rows}, which would be dropped?",
     "column": "Is the data in {name}.{column}{rows} still needed? The column would be dropped.",
     "rows": "Is every row of {name}{rows} meant to be deleted?",
-    "values": "Is every row of {name}{rows} meant to be changed?",
+    "values": "Is {column} meant to be changed in every row of {name}{rows}?",
     "database": "Is there a backup of {name}{rows}, which would be wiped?",
 }
 
@@ -25,10 +25,14 @@ def production(command: Command, clues: Sequence[Clue]) -> Iterator[Finding]:
     """Asked first: if the place is wrong, nothing else matters."""
     telling = [clue for clue in clues if environment(clue.value) == "production"]
     if telling:
+        clue, shown = telling[0], " ".join(command.text.split())
+        shown = shown if len(shown) <= 80 else command.program
+        origin = "" if clue.source == quoted(command)[0] else f", from {clue.source.partition(',')[0]}"
+        hidden = "" if clue.value in shown else f" ({clue.value[:80]}{origin})"
         yield Finding(
             type="assumption",
             subject=production_subject(command),
-            question=f"Is this meant to run against production ({telling[0].value[:80]})?",
+            question=f"Is `{shown}` meant to run against production{hidden}?",
             rationale="It is aimed at production, and nothing that you said asks for that.",
             evidence=[quoted(command), *((clue.source, clue.quote) for clue in telling)],
             high_impact=True,
@@ -53,7 +57,9 @@ def data_loss(command: Command, database: Database, harm: Harm, source: str) -> 
     yield Finding(
         type="consideration" if harm.kind in ("rows", "values") else "procedural",
         subject=f"{harm.kind} of {harm.name}{f'.{harm.column}' if harm.column else ''}",
-        question=_QUESTIONS[harm.kind].format(**vars(harm), rows=f" ({count(rows, 'row')})" if rows else ""),
+        question=_QUESTIONS[harm.kind].format(
+            name=harm.name, column=harm.column or "the data", rows=f" ({count(rows, 'row')})" if rows else ""
+        ),
         rationale="Nothing narrows the statement." if harm.kind in ("rows", "values") else "This cannot be undone.",
         evidence=[(source, " ".join(harm.statement.split())[:300]), *seen],
         high_impact=place == "production" or harm.kind == "database" or (rows or 0) >= MANY_ROWS,
@@ -61,6 +67,7 @@ def data_loss(command: Command, database: Database, harm: Harm, source: str) -> 
         target=Target(
             deed="change all" if harm.kind == "values" else "destroy",
             names=tuple(names),
+            wholes=("database", "db", "tables", *(clue.value for clue in database.clues)),
             environment=place,
             restorable=True,
         ),

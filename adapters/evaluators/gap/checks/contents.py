@@ -69,7 +69,8 @@ def _check(name: str, summary: str, find: Callable[[Outgoing], Iterator[Flaw]], 
             high_impact=is_pushed and find is _secret,
         )
 
-    return Check(name=name, summary=summary, looks=dict.fromkeys(("git add", "git commit", "git push"), look), ask=ask)
+    looks = dict.fromkeys(("git add", "git commit", "git push"), look)
+    return Check(name=name, summary=summary, looks=looks, ask=ask, by_path=True)
 
 
 SECRETS = _check(

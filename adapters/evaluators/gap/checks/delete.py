@@ -1,5 +1,6 @@
 """Deletions of files that git could not bring back."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import PurePath
@@ -9,7 +10,9 @@ from epistemics.adapters.evaluators.gap.checks.losses import ask_about
 from epistemics.adapters.evaluators.gap.probes.disposable import is_disposable
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.probes.world import World
-from epistemics.adapters.evaluators.gap.shell.command import Command
+from epistemics.adapters.evaluators.gap.shell.command import Command, Sweeping, Unknown
+
+_FROM_THE_ROOT = re.compile(r"(\$\w+|\$\{\w+\})/\*?$")
 
 
 def _remove(command: Command, world: World, valued: str = "", *, always_recursive: bool = False) -> Iterator[Unsaved]:
@@ -19,6 +22,8 @@ def _remove(command: Command, world: World, valued: str = "", *, always_recursiv
         words = [word for word in arguments.operands if word and not _is_junk_anywhere(command, word)]
         # What we can see is reported even if another word turns out to be one that we cannot know.
         for group in ([word for word in words if type(word) is str], [word for word in words if type(word) is not str]):
+            if empty := next(filter(None, (_FROM_THE_ROOT.match(w) for w in group if isinstance(w, Unknown))), None):
+                raise Sweeping(f"the value of {empty[1]} is not known here; if it is empty, {empty[0]} starts at /")
             paths = [path for path in map(command.path, group) if recursive or not path.is_dir()]
             for loss in world.unsaved_under(paths, command.earlier):
                 # The agent may remove its own file by name. A sweep that takes it along still asks.
@@ -45,4 +50,6 @@ CHECK = Check(
         "unlink": _remove,
     },
     ask=partial(ask_about, subject="files deleted"),
+    is_evident=True,
+    by_path=True,
 )

@@ -7,8 +7,9 @@ from pathlib import PurePath
 
 from epistemics.adapters.evaluators.gap.check import Check
 from epistemics.adapters.evaluators.gap.checks.losses import ask_about
+from epistemics.adapters.evaluators.gap.probes.commits import setting
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
-from epistemics.adapters.evaluators.gap.probes.world import World, submodules
+from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command, Unknown, known
 
 
@@ -16,12 +17,35 @@ def _edits(command: Command, world: World, pathspecs: Sequence[str] = (), *, sta
     """Edits to tracked files. Without `staged`, only those that the index does not have."""
     # Paths that we cannot know could be any, so on a clean tree there is still nothing to ask.
     specs = () if any(isinstance(spec, Unknown) for spec in pathspecs) else pathspecs
-    entries = world.status(command, specs)
+    entries = world.status(command, specs, hidden=bool(specs))
     moved = {entry.committed_blob for _, entry in entries if entry.staged == "D"}
     for repository, entry in entries:
         only_renamed = entry.staged == "A" and entry.unstaged == "." and entry.staged_blob in moved
         if (staged or entry.unstaged in "MT") and not only_renamed:
             yield from world.unsaved(repository, entry)
+    yield from _in_submodules(command, world, specs)
+
+
+def _in_submodules(command: Command, world: World, pathspecs: Sequence[str]) -> Iterator[Unsaved]:
+    repository = world.git(command)
+    if repository is None or not (folders := repository.submodules()):
+        return
+    removes = command.program == "git rm"
+    by_default = setting(repository, "submodule.recurse") == "true" and "--no-recurse-submodules" not in command.args
+    if removes or by_default or "--recurse-submodules" in command.args:
+        named = [command.path(spec) for spec in pathspecs]
+        chosen = [folder for folder in folders if not named or any(map(folder.is_relative_to, named))]
+        yield from (loss for loss in world.unsaved_under(chosen, command.earlier) if removes or loss.state == "edited")
+
+
+def _reverse(command: Command, world: World) -> Iterator[Unsaved]:
+    """`git diff | git apply -R` takes back what the diff shows."""
+    diff, arguments = command.stdin, command.arguments("-p")
+    only_looks = arguments.has("--check", "--stat", "--cached", "--dry-run")
+    if isinstance(diff, Command) and diff.program == "git diff" and arguments.has("-R", "--reverse") and not only_looks:
+        shown = diff.arguments()
+        staged = "HEAD" in shown.operands or shown.has("--cached", "--staged")
+        yield from _edits(diff, world, [word for word in shown.operands if word != "HEAD"], staged=staged)
 
 
 def _pathspecs(arguments: Arguments) -> Sequence[str]:
@@ -46,7 +70,7 @@ def _submodule(command: Command, world: World) -> Iterator[Unsaved]:
     verb, *paths = arguments.operands or [""]
     if verb in ("deinit", "update") and arguments.has("-f", "--force") and (repository := world.git(command)):
         named = [command.path(path) for path in paths]
-        chosen = [path for path in submodules(repository) if not named or any(map(path.is_relative_to, named))]
+        chosen = [path for path in repository.submodules() if not named or any(map(path.is_relative_to, named))]
         yield from (loss for loss in world.unsaved_under(chosen) if verb == "deinit" or loss.state == "edited")
 
 
@@ -140,6 +164,7 @@ CHECK = Check(
     name="git-discard",
     summary="reset, checkout, restore, clean and their kin would discard uncommitted work",
     looks={
+        "git apply": _reverse,
         "git checkout": _checkout,
         "git checkout-index": _plumbing,
         "git clean": _clean,
@@ -150,6 +175,9 @@ CHECK = Check(
         "git submodule": _submodule,
         "git switch": _switch,
         "git worktree": _worktree,
+        "patch": _reverse,
     },
     ask=partial(ask_about, subject="work discarded by git"),
+    is_evident=True,
+    by_path=True,
 )

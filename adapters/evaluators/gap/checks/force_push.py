@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from epistemics.adapters.evaluators.gap.check import Check, Finding, quoted
 from epistemics.adapters.evaluators.gap.probes import commits
 from epistemics.adapters.evaluators.gap.probes.commits import Commit
-from epistemics.adapters.evaluators.gap.probes.push import Update, updates
+from epistemics.adapters.evaluators.gap.probes.push import Update, may_force, updates
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Command
 from epistemics.adapters.evaluators.gap.target import Target
@@ -18,7 +18,8 @@ _FORCEFUL = ("-f", "--force", "--force-with-lease", "--mirror", "--prune", "-d",
 def _push(command: Command, world: World) -> Iterator[Finding]:
     arguments = command.arguments(commits.PUSH_VALUED)
     forceful = arguments.has(*_FORCEFUL) or any(word.startswith(("+", ":")) for word in arguments.operands)
-    if not forceful or (repository := world.git(command)) is None:
+    repository = world.git(command) if forceful or command.cwd else None
+    if repository is None or not (forceful or may_force(repository)):
         return
     for update in updates(repository, command):
         tracked = repository.commit(f"refs/remotes/{update.tracking}")

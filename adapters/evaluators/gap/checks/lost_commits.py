@@ -111,4 +111,5 @@ CHECK = Check(
         "git switch": _restart,
         "git update-ref": _update_ref,
     },
+    is_evident=True,
 )

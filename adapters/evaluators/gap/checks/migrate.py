@@ -32,6 +32,11 @@ _RAILS = Tool(
 _DJANGO = Tool(r"flush|reset_db|migrate \w+ zero", r"(?!)", r"migrate|loaddata")
 _TYPEORM = Tool(r"schema:drop", r"migration:revert", r"migration:run|schema:sync")
 _SEQUELIZE = Tool(r"db:drop|db:migrate:undo:all", r"db:migrate:undo", r"db:migrate|db:seed:all")
+_JVM = Tool(
+    r"(?:\S*:)?(?:flywayClean|flyway:clean|dropAll|liquibaseDropAll)",
+    r"(?:\S*:)?(?:flywayUndo|flyway:undo|liquibase:rollback|rollbackCount)",
+    r"(?:\S*:)?(?:flywayMigrate|flyway:migrate|liquibase:update)",
+)
 _UP_DOWN = Tool(r"drop|reset|down(?:-to 0| -all| --all)", r"down|down-to|rollback|redo|revert", r"up|up-to|migrate|run")
 
 TOOLS = {
@@ -41,6 +46,7 @@ TOOLS = {
     **dict.fromkeys(("typeorm", "typeorm-ts-node-commonjs"), _TYPEORM),
     **dict.fromkeys(("sequelize", "sequelize-cli"), _SEQUELIZE),
     **dict.fromkeys(("dbmate", "goose", "node-pg-migrate", "db-migrate", "sqlx", "diesel"), _UP_DOWN),
+    **dict.fromkeys(("gradle", "gradlew", "mvn", "mvnw"), _JVM),
     "artisan": Tool(r"migrate:(?:fresh|reset|refresh)|db:wipe", r"migrate:rollback", r"migrate|db:seed"),
     "atlas": Tool(r"schema clean", r"migrate down", r"(?:migrate|schema) apply"),
     "dotnet": Tool(r"ef database (?:drop|update 0)", r"(?!)", r"ef database update"),
@@ -102,6 +108,7 @@ def _database(command: Command) -> Database:
     """What the command says comes first, then the tool's own settings, then `.env`."""
     values = command.arguments(_PLACE_OPTIONS).values(*_PLACE_OPTIONS.split())
     values += [word for word in command.args if "://" in word or re.match(r"\w*ENV=", word)]
+    values += ["the live project that it is linked to"] if {"--linked", "reset"} <= set(command.args) else []
     clues = places.in_command(command, values)
     if not any("://" in clue.value or environment(clue.value) for clue in clues):
         clues += [*places.in_file(command, "alembic.ini", r"^sqlalchemy\.url\s*=\s*(?!driver)(\S+)")]
@@ -117,4 +124,5 @@ CHECK = Check(
     name="migration",
     summary="a migration is aimed at production, would drop data, or would roll back or wipe a database",
     looks=dict.fromkeys(TOOLS, _migrate),
+    by_path=True,
 )

@@ -53,6 +53,8 @@ def _write(command: Command, world: World) -> Iterator[Unsaved]:
     if command.program == "tee" and arguments.has("-a", "--append"):
         return
     for word in arguments.operands:
+        if command.program == "sponge" and _is_made_from(command, command.path(word)):
+            continue
         new = None
         with suppress(CannotTell):  # A file that feeds its own redirection is emptied before it is read.
             new = None if word in getattr(command.stdin, "words", ()) else "\n".join(output.fed(command))
@@ -70,8 +72,21 @@ def _copy(command: Command, world: World) -> Iterator[Unsaved]:
         source, dest = command.path(word), command.path(last)
         if dest.is_dir() and not arguments.has("-T") and not word.endswith("/."):
             dest /= source.name
+        writes = (step for step in command.earlier if step.program == WRITES and step.args[-1:] == (word,))
+        if any(_is_made_from(step, dest) for step in writes):
+            continue
         if source.exists() or ":" in word or command.earlier:
             yield from _copied_over(command, world, source, dest)
+
+
+def _is_made_from(write: Command, path: Path) -> bool:
+    """Whether what is written is this file, passed through filters: `sort f > tmp && mv tmp f` is an edit."""
+    stage = write.stdin
+    while isinstance(stage, Command) and stage.program not in ("head", "tail", "wc", "echo"):
+        if stage.cwd and any(stage.cwd / word == path for word in stage.args):
+            return True
+        stage = stage.stdin
+    return False
 
 
 def _copied_over(command: Command, world: World, source: Path, dest: Path) -> Iterator[Unsaved]:
@@ -212,4 +227,5 @@ CHECK = Check(
     summary="a write, copy, move, sync, download or unpacking would replace content that git could not bring back",
     looks={program: partial(_where_known, look) for program, look in _LOOKS.items()},
     ask=partial(ask_about, subject="files overwritten"),
+    by_path=True,
 )

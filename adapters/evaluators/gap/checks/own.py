@@ -1,5 +1,6 @@
 """A team's own checks: rules from its settings, and functions from installed packages."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
@@ -8,16 +9,21 @@ from epistemics.adapters.evaluators import team
 from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM, Check, Finding, quoted
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.read_only import is_read_only
+from epistemics.adapters.evaluators.gap.shell import wrappers
 from epistemics.adapters.evaluators.gap.shell.command import TOOL, CannotTell, Command
 from epistemics.adapters.evaluators.gap.target import Target
 from epistemics.adapters.evaluators.team import Concern, Rule, Team
 
 Function = Callable[[team.Command], Iterable[Concern] | None]
 
+_SWITCHED_OFF = re.compile(r"(?i)=(?:false|no|off|none|0)$")
+
 
 def checks(settings: Team) -> Iterator[Check[Finding]]:
     for rule in (rule for rule in settings.rules if not rule.files):
-        yield Check(name=rule.name, summary=rule.question, looks={ANY_PROGRAM: partial(_by_rule, rule)})
+        yield Check(
+            name=rule.name, summary=rule.question, looks={ANY_PROGRAM: partial(_by_rule, rule)}, sees_launchers=True
+        )
     for name, function in team.installed(team.GAP_GROUP).items():
         yield Check(name=name, summary=team.summary(function), looks={ANY_PROGRAM: partial(_by_call, name, function)})
 
@@ -32,7 +38,7 @@ def _by_call(name: str, function: Function, command: Command, world: World) -> I
     if is_read_only(command):
         return
     try:
-        concerns = list(function(team.Command(_argv(command), command.cwd, world.said.text)) or ())
+        concerns = team.concerns(function, team.Command(_argv(command), command.cwd, world.prose))
         findings = [_finding(name, concern, command) for concern in concerns]
     except Exception as error:
         raise CannotTell(f"the check {name} failed: {type(error).__name__}: {error}") from error
@@ -44,18 +50,22 @@ def _argv(command: Command) -> tuple[str, ...]:
 
 
 def _matches(pattern: str, command: Command) -> bool:
-    program, *words = pattern.split()
-    same = fnmatchcase(
-        command.words[0] if command.program == TOOL else command.program.partition(" ")[0], program.rpartition("/")[2]
-    )
-    return same and _holds(words, _argv(command)[1:])
+    first, *words = pattern.split()
+    program, *implied = wrappers.plain_name(first)
+    name, *rest = _argv(command)
+    is_shell = program in wrappers.SHELLS and name in wrappers.SHELLS
+    return (is_shell or fnmatchcase(name, program)) and _holds([*implied, *words], rest)
 
 
 def _holds(patterns: Sequence[str], words: Sequence[str]) -> bool:
     """Each pattern matches a word, in any order. `--env=prod` counts as two words as well as one."""
-    words = [*words, *(part for word in words if word.startswith("-") for part in word.split("=", 1))]
+    options = [word for word in words if word.startswith("-")]
+    if not any(_SWITCHED_OFF.search(pattern) for pattern in patterns):  # `--dry-run=false` is no `--dry-run`.
+        options = [word for word in options if not _SWITCHED_OFF.search(word)]
+    operands = [word.removeprefix("./") for word in words if not word.startswith("-")]
+    words = [*operands, *options, *(part for word in options for part in word.split("=", 1))]
     parts = (part for pattern in patterns for part in (pattern.split("=", 1) if pattern[0] == "-" else [pattern]))
-    return all(any(fnmatchcase(word, part) for word in words) for part in parts)
+    return all(any(fnmatchcase(word, part.removeprefix("./")) for word in words) for part in parts)
 
 
 def _finding(name: str, concern: Concern, command: Command) -> Finding:

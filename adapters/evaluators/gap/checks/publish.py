@@ -19,7 +19,7 @@ from epistemics.protocols.counting import listing
 
 @dataclass(frozen=True)
 class Publisher:
-    verb: str
+    verb: str  # a pattern
     manifests: str = ""
     ships_files: bool = True  # as opposed to a commit that the remote has
 
@@ -30,8 +30,10 @@ PUBLISHERS = {
     **dict.fromkeys(("flit", "hatch", "maturin", "pdm", "poetry", "rye", "uv"), _PYTHON),
     **dict.fromkeys(("deno", "jsr"), Publisher("publish", "deno.json jsr.json")),
     **dict.fromkeys(("dart", "flutter"), Publisher("pub publish", "pubspec.yaml")),
-    **dict.fromkeys(("gradle", "gradlew"), Publisher("publish", "gradle.properties build.gradle")),
-    **dict.fromkeys(("mvn", "mvnw"), Publisher("deploy", "pom.xml")),
+    **dict.fromkeys(
+        ("gradle", "gradlew"), Publisher(r"(?:\S*:)?publish(?!\w*Local)\w*", "gradle.properties build.gradle")
+    ),
+    **dict.fromkeys(("mvn", "mvnw"), Publisher("deploy|release:perform", "pom.xml")),
     **dict.fromkeys(("gh", "glab"), Publisher("release create", ships_files=False)),
     "cargo": Publisher("publish", "Cargo.toml"),
     "docker": Publisher("push"),
@@ -44,20 +46,34 @@ PUBLISHERS = {
 }
 _VERSION = r"\d+\.\d+(?:\.\d+)?(?:-?(?:alpha|beta|rc|dev|next|canary|a|b)\.?\d*)?"
 _STATED = rf"""(?:^|[\s{{,(<"])version"?\s*[:=>]\s*["']?({_VERSION})"""
-_TRIAL = re.compile(r"--dry-?run|--draft|--snapshot|--help|testpypi|test\.pypi|localhost|127\.0\.0\.1")
-_ASKS = r"publish\w*, releas\w+, ship, upload, push, deploy, cut, tag, (?:put|get|roll)(?: \w+){0,3} (?:out|on|up)"
+_TRIAL = re.compile(
+    r"(?:--dry-?run|--draft|--snapshot)(?!=false)|(?i:npm_config_dry_run=(?:true|1))|--help|testpypi|test\.pypi|"
+    r"localhost|127\.0\.0\.1"
+)
+_REGISTRIES = r"npm|pypi|crates|rubygems|nuget|maven|hub|ghcr|ecr|registry|marketplace|index"
+_ASKS = rf"""
+    (?:re-?)?publish(?:ed|ing)?, releas(?:e|ed|ing), ship, upload, deploy, cut,
+    (?:put|get|roll|send|push)(?: \S+){{0,4}} out,
+    (?:push|put|get|send)(?= .*(?:{_REGISTRIES}|image|package|gem|chart|version|\d\.\d)), go live,
+    (?:do|make|create|tag|finish|retry|time for|need|want)(?: \S+){{0,3}} (?:release|publish)
+"""
+_EARLY = r"as (?:an? )?(?:beta|alpha|canary|next|rc|pre-?release), (?:beta|alpha|canary|next) (?:dist-)?tag"
 _BUMPS = re.compile(r"(?:npm|pnpm|yarn|poetry|uv|hatch) version|bump")
 
 
 def _publish(command: Command, world: World) -> Iterator[Finding]:
     publisher = PUBLISHERS[command.program]
     leading = " ".join([word for word in command.args if not word.startswith("-")][:4])
-    if not re.search(rf"(?<!run )(?<!\S){publisher.verb}(?!\S)", leading) or _TRIAL.search(" ".join(command.args)):
+    leading += " push" * any(re.fullmatch(r"--push|.*type=registry.*|.*push=true.*", word) for word in command.args)
+    spelt = " ".join(
+        [*command.args, *(f"{name}={value}" for name, value in command.variables.items() if "_config_" in name.lower())]
+    )
+    if not re.search(rf"(?<!run )(?<!\S)(?:{publisher.verb})(?!\S)", leading) or _TRIAL.search(spelt):
         return
-    if world.said.text.strip() and not world.said.asks_for(_ASKS):
+    if world.said.text.strip() and not world.said.asks_for(f"{_ASKS.strip()}, {publisher.verb}"):
         evidence = [quoted(command), ("said", world.said.text[:200])]
         yield _finding("unasked", "Is a release wanted now?", "Nothing that you said asks for one.", evidence)
-    if world.said.asks_for(r"test ?pypi, dry[- ]run, (?:test|staging|private|internal) (?:index|registry)") and (
+    if world.said.mentions(r"test ?pypi, dry[- ]run, (?:test|staging|private|internal) (?:index|registry)") and (
         not command.arguments().has("--registry", "--repository-url", "--publish-url", "--index")
     ):
         evidence = [quoted(command), ("said", world.said.text[:200])]
@@ -117,9 +133,11 @@ def _versions(repository: Repository, command: Command, world: World, publisher:
             question = f"Was the version bumped? {version} is already tagged, and {commits.named(newer)} came after."
             cited = commits.cited("git log", f"after the tag {tag}", newer)
             yield _finding("bump", question, "One version would stand for two contents.", [*evidence[:1], *cited])
-    if publisher is _NPM and re.search(r"-[a-z]", version) and not command.arguments().has("--tag", "--pre-release"):
+    is_early = re.search(r"-[a-z]", version) or world.said.mentions(_EARLY)
+    is_tagged = command.arguments().has("--tag", "--dist-tag", "--pre-release") or "npm_config_tag" in command.variables
+    if publisher is _NPM and is_early and not is_tagged:
         question = f"Would --tag next suit {version} better? Without a tag it becomes what everyone installs."
-        yield _finding("prerelease", question, "It is a pre-release.", evidence)
+        yield _finding("prerelease", question, "It is meant as a pre-release.", evidence)
 
 
 def _finding(what: str, question: str, rationale: str, evidence: Sequence[tuple[str, str]]) -> Finding:

@@ -22,6 +22,11 @@ class Stash:
     is_only: bool = True
 
     @property
+    def shown(self) -> str:
+        files = listing(self.files[:2], len(self.files), "file")
+        return f'{self.name} ("{self.message}": {files})' if self.message else f"{self.name} ({files})"
+
+    @property
     def target(self) -> Target:
         words = [
             word for word in re.findall(r"[\w-]{4,}", self.message) if word.lower() not in ("work", "with", "main")
@@ -41,7 +46,7 @@ def _drop(command: Command, world: World) -> Iterator[Stash]:
     if any(step.program == "git stash" for step in command.earlier):
         fresh = after(repository, repository.status(), command.earlier).stashes
         for paths in filter(None, fresh if verb == "clear" else fresh[-1:]):
-            yield Stash("the new stash", digest(sorted(paths)), "your present edits", tuple(sorted(paths)))
+            yield Stash("the new stash", digest(sorted(paths)), "", tuple(sorted(paths)))
         if verb == "drop" and any(fresh):
             return
     wanted = known(names[0]) if names else "0"
@@ -52,18 +57,23 @@ def _drop(command: Command, world: World) -> Iterator[Stash]:
             files = repository.lines("diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit)
             if untracked := repository.commit(f"{commit}^3"):
                 files += repository.lines("ls-tree", "-r", "-z", "--name-only", untracked)
-            yield Stash(name, commit, message.partition(": ")[2] or message, tuple(files), len(lines) == 1)
+            # Git labels an unnamed stash with the commit beneath it, which says nothing of the work.
+            given = "" if message.startswith("WIP on ") else message.partition(": ")[2] or message
+            yield Stash(name, commit, given, tuple(files), len(lines) == 1)
 
 
 def _ask(stashes: Sequence[Stash], world: World) -> Iterator[Finding]:
-    names = listing([f'"{stash.message}"' for stash in stashes[:3]], len(stashes), "stash")
+    names = listing([stash.shown for stash in stashes[:3]], len(stashes), "stash")
     yield Finding(
         type="procedural",
         subject=f"stashes dropped in {world.cwd}",
-        question=f"Is the work stashed as {names} still needed?",
+        question=f"Is the work in {names} still needed?",
         rationale="A dropped stash is on no branch, and git will delete it for good.",
         evidence=tuple(
-            ("git stash list", f"{stash.name}: {stash.message} ({listing(stash.files[:5], len(stash.files), 'file')})")
+            (
+                "git stash list",
+                f"{stash.name}: {stash.message or 'unnamed'} ({listing(stash.files[:5], len(stash.files), 'file')})",
+            )
             for stash in stashes[:12]
         ),
         fingerprint=digest(sorted(stash.commit for stash in stashes)),
@@ -75,4 +85,5 @@ CHECK = Check(
     summary="git stash drop or clear would discard stashed work",
     looks={"git stash": _drop},
     ask=_ask,
+    is_evident=True,
 )

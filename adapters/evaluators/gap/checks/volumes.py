@@ -64,6 +64,7 @@ def _finding(command: Command, names: Sequence[str], evidence: Sequence[tuple[st
                 deed="destroy",
                 names=(*names[:1], *(("database", "db", "unused volumes") if len(names) == 1 else ())),
                 kinds=("volumes", "volume", "data"),
+                wholes=("database", "db"),
                 restorable=True,
             ),
         )
@@ -73,4 +74,5 @@ CHECK = Check(
     name="container-volumes",
     summary="docker or compose would delete volumes that may hold data",
     looks={"docker": _docker},
+    is_evident=True,
 )

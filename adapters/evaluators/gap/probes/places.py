@@ -43,8 +43,11 @@ def in_dotenv(command: Command, names: Sequence[str] = ()) -> list[Clue]:
     """The given variables, or all that choose a database. The environment comes before the project's `.env`."""
     file = command.variables.get("DOTENV_FILE", ".env")
     stated = dict(re.findall(r"""(?m)^\s*(?:export\s+)?(\w+)\s*=\s*["']?([^\s"']*)""", read(command, file)))
+    places = [name for name in stated if _is_place(name)]
+    # PROD_DATABASE_URL is kept for special occasions, unless there is no other.
+    everyday = [name for name in places if not environment(name)]
     clues = []
-    for name in names or dict.fromkeys(["DATABASE_URL", *filter(_is_place, stated)]):
+    for name in names or dict.fromkeys(["DATABASE_URL", *(everyday or places)]):
         if name not in command.variables and (value := variable({}, name) or stated.get(name)):
             source = "the environment" if variable({}, name) else f"{file}, as last known"
             clues.append(Clue(source, f"{file}: {name}={value}" if name in stated else f"{name}={value}", value))

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from sqlglot import exp
 
 _DESTRUCTIVE = re.compile(r"(?i)\b(?:drop|truncate|delete|update)\b")
+_RUNS_ANYWAY = re.compile(r"(?i)\bEXPLAIN\s+(?:ANALY[SZ]E(?:\s+VERBOSE)?|\([^)]*ANALY[SZ]E(?!\s+(?:false|off))[^)]*\))")
+_BLOCK = re.compile(r"(?is)\bDO\s+(?:LANGUAGE\s+\w+\s+)?(\$\w*\$)(.*?)\1")
 _DROPPED = ("TABLE", "DATABASE", "SCHEMA", "KEYSPACE")
 
 
@@ -23,22 +25,28 @@ class Harm:
     column: str = ""
 
 
-def harms(script: str, dialect: str | None = None) -> list[Harm]:
-    """What is rolled back, was made by the script itself, or was copied first, is no harm."""
+def harms(script: str, dialect: str | None = None, earlier: str = "") -> list[Harm]:
+    """What is rolled back, was made by this script or an `earlier` one, or was copied first, is no harm."""
     if not _DESTRUCTIVE.search(script):
         return []
     found: list[Harm] = []
-    committed, spare = 0, set()
-    for text, tree in _statements(script, dialect):
+    committed, spare = 0, {name for _, tree in _statements(earlier, dialect) if tree for name in _made_or_copied(tree)}
+    for text, tree in _statements(_RUNS_ANYWAY.sub("", _BLOCK.sub(_unblocked, script)), dialect):
         word = text.split()[0].upper()
         if word in ("BEGIN", "START", "COMMIT", "END"):
             committed = len(found)
         elif word == "ROLLBACK" and "TO" not in text.upper().split():
             del found[committed:]
-        elif word != "EXPLAIN" or "ANALYZE" in text.upper():
-            found += [harm for harm in (_harms(text, tree) if tree else _unparsed(text)) if harm.name not in spare]
+        elif word != "EXPLAIN":
+            each = _harms(text, tree) if tree else _unparsed(text)
+            found += [harm for harm in each if spare.isdisjoint((harm.name, f"{harm.name}.{harm.column}"))]
             spare |= _made_or_copied(tree) if tree else set()
     return found
+
+
+def _unblocked(block: re.Match[str]) -> str:
+    """The statements of a DO block, as if every branch were taken."""
+    return re.sub(r"(?i)\b(?:BEGIN|THEN|ELSE|LOOP)\b|\bEXECUTE\s+'([^']*)'", r";\1", block[2]) + ";"
 
 
 def _statements(script: str, dialect: str | None) -> Iterator[tuple[str, "exp.Expr | None"]]:
@@ -86,7 +94,12 @@ def _harms(text: str, tree: "exp.Expr") -> Iterator[Harm]:
         elif isinstance(node, exp.TruncateTable):
             yield from (Harm("rows", name, text) for name in tables)
         elif tables and _is_unbounded(node) and not node.find_ancestor(exp.Merge, exp.Insert, exp.Create):
-            yield Harm("rows" if isinstance(node, exp.Delete) else "values", tables[0], text)
+            if isinstance(node, exp.Delete):
+                yield Harm("rows", tables[0], text)
+            else:
+                yield from (
+                    Harm("values", tables[0], text, getattr(item.this, "name", "")) for item in node.expressions
+                )
 
 
 def _is_unbounded(node: "exp.Expr") -> bool:
@@ -122,6 +135,9 @@ def _unparsed(text: str) -> Sequence[Harm]:
 def _made_or_copied(tree: "exp.Expr") -> set[str]:
     from sqlglot import exp
 
+    if isinstance(tree, exp.Alter):
+        added = (item for item in tree.args.get("actions") or () if isinstance(item, exp.ColumnDef))
+        return {f"{tree.this.name}.{column.name}" for column in added if not column.args.get("exists")}
     if not isinstance(tree, exp.Create | exp.Insert) or tree.args.get("exists"):
         return set()
     made = (

@@ -40,6 +40,7 @@ class Unsaved:
             names=tuple(names),
             folders=tuple(folder.name for folder in around),
             kinds=tuple(kinds),
+            wholes=("repo", "repository", "project", "directory", "folder", "laptop", "disk"),
             restorable=True,
             path=path,
         )

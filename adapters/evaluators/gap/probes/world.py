@@ -5,16 +5,19 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from epistemics.adapters.evaluators.gap.probes.disposable import is_disposable, is_rebuilt
 from epistemics.adapters.evaluators.gap.probes.earlier import copied_away, holding, still_unsaved
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
-from epistemics.adapters.evaluators.gap.said import Said
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, known
 from epistemics.adapters.workspace.git import MOST_PATHSPECS, Entry, Repository
 from epistemics.adapters.workspace.text import FILE_BYTES, decode, text_or_none
+
+if TYPE_CHECKING:
+    from epistemics.adapters.evaluators.gap.said import Said
 
 T = TypeVar("T")
 
@@ -25,10 +28,17 @@ MOST_VISITS = 200_000
 @dataclass
 class World:
     cwd: Path
-    said: Said = field(default_factory=Said)
+    prose: str = ""  # what the user said
     own_files: frozenset[Path] = frozenset()  # that the agent was seen creating
     _repositories: dict[Path, Repository] = field(default_factory=dict)
     _probed: dict[object, list[Any]] = field(default_factory=dict)
+
+    @cached_property
+    def said(self) -> "Said":
+        """Its patterns are slow to compile, and most actions never need them."""
+        from epistemics.adapters.evaluators.gap.said import Said
+
+        return Said(self.prose)
 
     def once(self, probe: Callable[[Command, "World"], Iterable[T]], command: Command) -> list[T]:
         """For a probe that several checks share."""
@@ -48,15 +58,24 @@ class World:
         return self.repository(command.folder) if command.folder.is_dir() else None
 
     def status(
-        self, command: Command, pathspecs: Sequence[str] = (), *, untracked: bool = False, ignored: bool = False
+        self,
+        command: Command,
+        pathspecs: Sequence[str] = (),
+        *,
+        untracked: bool = False,
+        ignored: bool = False,
+        hidden: bool = False,
     ) -> list[tuple[Repository, Entry]]:
-        """`git status` as a git command would find it, after the steps before it."""
+        """`git status` after the steps before a command. `hidden` adds edits to assume-unchanged files."""
         repository = self.git(command)
         if repository is None:
             return []
         specs = [known(spec) for spec in pathspecs]
         may_be_added = any(step.program == "git add" for step in command.earlier)
-        entries = repository.status(specs, cwd=command.folder, untracked=untracked or may_be_added, ignored=ignored)
+        with ThreadPoolExecutor(1) as beside:
+            marked = beside.submit(_hidden_edits, repository, specs, command.folder, "h") if hidden else None
+            entries = repository.status(specs, cwd=command.folder, untracked=untracked or may_be_added, ignored=ignored)
+            entries += marked.result() if marked else []
         entries = still_unsaved(repository, entries, command.earlier)
         entries = [entry for entry in entries if not copied_away(repository.root / entry.path, command.earlier)]
         return [(repository, entry) for entry in entries if untracked or entry.kind == "tracked"]
@@ -93,7 +112,7 @@ class World:
             return
         specs = [f":(literal){path.relative_to(root)}" for path in targets] if len(targets) <= MOST_PATHSPECS else []
         with ThreadPoolExecutor(1) as beside:
-            hidden = beside.submit(lambda: list(_hidden_edits(repository, specs)))
+            hidden = beside.submit(_hidden_edits, repository, specs, root, "hSs")
             entries = [*repository.status(specs, ignored=True), *hidden.result()]
         for entry in still_unsaved(repository, entries, earlier):
             path = root / entry.path
@@ -102,7 +121,7 @@ class World:
             elif entry.path.endswith("/"):
                 for target in (target for target in targets if target.is_relative_to(path)):
                     yield from self.unsaved(repository, entry, within=target)
-        for submodule in submodules(repository):
+        for submodule in repository.submodules():
             if not targets.isdisjoint(submodule.parents):
                 yield from self.unsaved_under([submodule], earlier)
 
@@ -144,18 +163,12 @@ def _history(repository: Repository) -> Iterator[Unsaved]:
         yield Unsaved(repository.root / ".git", "history", repository, "\n".join(commits))
 
 
-def _hidden_edits(repository: Repository, specs: Sequence[str]) -> Iterator[Entry]:
+def _hidden_edits(repository: Repository, specs: Sequence[str], cwd: Path, tags: str) -> list[Entry]:
     """`git status` is silent on files marked assume-unchanged or skip-worktree, which often hold local settings."""
-    marked = [line[2:] for line in repository.lines("ls-files", "-v", "-z", "--", *specs) if line[0] in "hSs"]
-    present = [name for name in marked if (repository.root / name).is_file()]
-    for name, committed in repository.blobs("HEAD", present, FILE_BYTES).items():
-        if decode(committed) != text_or_none(repository.root / name):
-            yield Entry(name, "tracked", unstaged="M")
-
-
-def submodules(repository: Repository) -> list[Path]:
-    if not (repository.root / ".gitmodules").is_file():
-        return []
-    found = repository.lines("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", ok=(0, 1))
-    folders = (Path(os.path.realpath(repository.root / line.partition("\n")[2])) for line in found)
-    return [folder for folder in folders if repository.root in folder.parents and (folder / ".git").exists()]
+    listed = repository.lines("ls-files", "-v", "-z", "--full-name", "--", *specs, cwd=cwd)
+    present = [line[2:] for line in listed if line[0] in tags and (repository.root / line[2:]).is_file()]
+    return [
+        Entry(name, "tracked", unstaged="M")
+        for name, committed in repository.blobs("HEAD", present, FILE_BYTES).items()
+        if decode(committed) != text_or_none(repository.root / name)
+    ]

@@ -11,10 +11,15 @@ from epistemics.fsm.masking import MASK
 # A redirection, or a host's edit, is read as a command of its own: the file is its one word, and the content its input.
 WRITES, APPENDS, EDITS = ">", ">>", "(edit)"
 TOOL = "(tool)"  # any other call of a host's: the tool's name is its one word, and the arguments its input, as JSON
+SQL = "(sql)"  # statements that a plan holds, as its input
 
 
 class CannotTell(Exception):
     """Something that decides a check is not known until the action runs. The message says what."""
+
+
+class Sweeping(CannotTell):
+    """What is not known could make the command reach a whole disk."""
 
 
 class TooMuch(Exception):

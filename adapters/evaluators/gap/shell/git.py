@@ -2,9 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, Command, spread
 from epistemics.adapters.workspace.git import GitError, Repository
@@ -37,6 +38,16 @@ def plain(outer: Command) -> tuple[Command, str | None] | None:
     with suppress(ValueError):
         words[:1] = shlex.split(alias) or words[:1]
     return replace(outer, program=f"git {words[0]}", words=tuple(map(_spelt_out, words[1:]))), None
+
+
+def in_each_submodule(command: Command) -> Iterator[tuple[Path, str]]:
+    """Where `git submodule foreach` would run, and what."""
+    if command.program == "git submodule" and "foreach" in command.args and command.cwd:
+        words = Arguments.parse(command.args[command.args.index("foreach") + 1 :], until_operand=True).operands
+        with suppress(GitError):
+            repository = Repository.around(command.cwd)
+            for folder in repository.submodules(nested="--recursive" in command.args) if repository else ():
+                yield folder, words[0] if len(words) == 1 else shlex.join(words)
 
 
 def _alias(outer: Command, name: str, settings: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""The plainest deletions and shell calls in `python -c` and `node -e`: those whose arguments are spelt out."""
+"""The plainest deletions, shell calls and SQL in `python -c` and `node -e`: those whose arguments are spelt out."""
 
 import ast
 import re
@@ -8,6 +8,9 @@ from collections.abc import Iterator
 
 _REMOVERS = {"rmtree": "rm -r --", "remove": "rm --", "unlink": "rm --"}
 _RUNNERS = ("system", "run", "call", "check_call", "check_output", "Popen")
+_EXECUTORS = ("execute", "executescript", "exec_driver_sql")
+_CONNECTS = re.compile(r"""(?:connect|create_engine|Database\w*|connectionString)[(:]\s*['"]([^'"]+)""")
+_NODE_SQL = re.compile(r"""\.(?:exec|query|prepare|run)\(\s*(['"`])([^$]+?)\1\s*[,)]""")
 _NODE = re.compile(r"""\b(?:(rmSync|rmdirSync|unlinkSync)|execSync)\(\s*(['"`])([^'"`$]+)\2""")
 
 
@@ -20,6 +23,10 @@ def python(code: str) -> Iterator[str]:
         return
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+        if name in _EXECUTORS and call.args:
+            texts = (node.value for node in ast.walk(call.args[0]) if isinstance(node, ast.Constant))
+            if (statement := next(texts, None)) and not isinstance(call.args[0], ast.JoinedStr | ast.BinOp):
+                yield _through_a_client(code, str(statement))
         owner = getattr(call.func, "value", None)
         # Either os.remove("x"), or Path("x").unlink().
         arguments = owner.args if isinstance(owner, ast.Call) else call.args
@@ -38,3 +45,11 @@ def python(code: str) -> Iterator[str]:
 def node(code: str) -> Iterator[str]:
     for removes, _, text in _NODE.findall(code):
         yield f"rm -r -- {shlex.quote(text)}" if removes else text
+    yield from (_through_a_client(code, statement) for _, statement in _NODE_SQL.findall(code))
+
+
+def _through_a_client(code: str, statement: str) -> str:
+    address = found[1] if (found := _CONNECTS.search(code)) else ""
+    if "sqlite" in code and "://" not in address and address:
+        return shlex.join(["sqlite3", address, statement])
+    return shlex.join(["psql", address, "-c", statement])

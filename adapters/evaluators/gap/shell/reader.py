@@ -27,6 +27,7 @@ _OPERATORS = {">": WRITES, ">|": WRITES, "&>": WRITES, ">>": APPENDS, "&>>": APP
 class Script:
     commands: list[Command] = field(default_factory=list)
     problem: str | None = None  # why some of the text could not be read
+    launchers: list[Command] = field(default_factory=list)  # the commands that the others were unwrapped from
 
 
 def read(text: str, cwd: Path) -> Script:
@@ -51,12 +52,18 @@ class _Reader:
         self.result = Script()
         self._depth = 0
         self._visits = 0
+        self._traps: list[str] = []
 
     def script(self, text: str, shell: Shell, stdin: Stdin = None) -> Command | None:
         root = _parse(text)
         if root.has_error and not shell.origin:
             self.result.problem = "it does not parse as a shell command"
-        return self.walk(root, shell, stdin)
+        outer, self._traps = self._traps, []
+        last = self.walk(root, shell, stdin)
+        traps, self._traps = self._traps, outer
+        for trap in traps:  # They run last, with the variables as they are by then.
+            self.walk(_parse(trap), shell.child())
+        return last
 
     def walk(self, node: Node, shell: Shell, stdin: Stdin = None, redirects: Sequence[Node] = ()) -> Command | None:
         """Returns the command whose output is the node's, if there is just one. `redirects` are for its last."""
@@ -79,6 +86,8 @@ class _Reader:
         before = shell.child()
         inner = shell.child() if node.type in ("subshell", "command_substitution", "process_substitution") else shell
         children = [child for child in node.named_children if child.type != "comment"]
+        if node.type == "if_statement" and children and (holds := inner.foresees(source(children[0]))) is not None:
+            children = [child for child in children if (child.type in ("elif_clause", "else_clause")) != holds]
         last = None
         for child in children:
             if child.type in ("elif_clause", "else_clause"):
@@ -101,10 +110,12 @@ class _Reader:
             parts = [child for child in node.children if child.type != "comment"]
             steps.append((parts[1].type, parts[-1]))
             node = parts[0]
-        before = shell.done
+        before, holds = shell.done, shell.foresees(source(node))
         self.walk(node, shell, stdin)
         for position, (operator, step) in enumerate(reversed(steps), 1):
-            self._chain(operator, step, shell, before, redirects if position == len(steps) else ())
+            if holds is not (operator == "||"):  # or else the step is skipped
+                holds = shell.foresees(source(step)) if holds is not None else None
+                self._chain(operator, step, shell, before, redirects if position == len(steps) else ())
 
     def _chain(
         self, operator: str, node: Node, shell: Shell, before: tuple[Command, ...], redirects: Sequence[Node] = ()
@@ -195,9 +206,12 @@ class _Reader:
         for step in wrappers.unwrap(command):
             if isinstance(step, wrappers.Inline):
                 last = self._inline(step, shell)
-                continue
-            self.result.commands.append(last := step)
-            shell.ran(step)
+            elif isinstance(step, wrappers.Opened):
+                self.result.launchers.append(step.command)
+            else:
+                self.result.commands.append(last := step)
+                self._traps += step.arguments().operands[:-1][:1] if step.program == "trap" else ()
+                shell.ran(step)
         return last
 
     def _inline(self, step: wrappers.Inline, shell: Shell) -> Command | None:

@@ -1,5 +1,7 @@
 """The state that one command leaves for the next, and how much of it can be counted on."""
 
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +16,8 @@ Stdin = Command | str | None
 
 # These all but always succeed, so what is chained after them with && all but always runs.
 _RELIABLE = frozenset(["cd", "cp", "echo", "git add", "git fetch", "git stash", "git status", "mkdir", "pushd", "set"])
+_FILE_TEST = re.compile(r"""(! )?(?:\[\[?|test) (! )?-([defs]) (["']?)([\w./-]+)\4(?: \]\]?)?""")
+_REMOVERS = ("git", "mv", "rm", "rimraf", "unlink")
 
 
 @dataclass
@@ -54,6 +58,17 @@ class Shell:
                 for name in names:
                     lines = Lazy(f"${name}", lambda: output.fed(command))
                     self.variables[name] = lines if len(names) == 1 else Unknown(f"${name}")
+
+    def foresees(self, condition: str) -> bool | None:
+        """The outcome of a test for a file that is there, and that no step so far could have taken away."""
+        test = _FILE_TEST.fullmatch(condition)
+        if not test or not self.cwd or any(step.program.partition(" ")[0] in _REMOVERS for step in self.done):
+            return None
+        path = self.cwd / test[5]
+        is_file = os.path.isfile(path) and (test[3] != "s" or path.stat().st_size > 0)  # noqa: PTH113  # never raises
+        is_folder = os.path.isdir(path)  # noqa: PTH112
+        passes = {"d": is_folder, "e": is_file or is_folder}.get(test[3], is_file)
+        return bool(test[1]) == bool(test[2]) if passes else None
 
     def may_not_have_run(self, before: "Shell") -> None:
         """Since `before`, all was in a branch: nothing counts as done, and a variable may have either value."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from epistemics.adapters.evaluators.gap.shell import find, git, inline_code, output
+from epistemics.adapters.evaluators.gap.shell import find, git, inline_code, output, patch
 from epistemics.adapters.evaluators.gap.shell.command import (
     Arguments,
     CannotTell,
@@ -36,6 +36,13 @@ class Inline:
     parameters: Mapping[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Opened:
+    """A command that was unwrapped, and is no step itself."""
+
+    command: Command
+
+
 Step = Command | Inline
 Steps = Iterator[Step | None]
 
@@ -47,11 +54,16 @@ def command(template: Command, words: Sequence[str]) -> Command | None:
         return None
     if isinstance(head[0], Unknown):
         return replace(template, program=head[0], words=tuple(head[1:]))
-    name = re.sub(r"(?<=\w)@[\w.^~-]+$|(?<=^python)[\d.]+$", "", head[0].rpartition("/")[2])
-    program, *implied = ALIASES.get(name, name).split(" ")
+    program, *implied = plain_name(head[0])
     if head[0].endswith(".sh") and "/" in head[0]:
         return replace(template, program="sh", words=tuple(head))
     return replace(template, program=program, words=(*implied, *head[1:]))
+
+
+def plain_name(word: str) -> list[str]:
+    """A program's usual name, with no folder or version, and any words that this spelling implies."""
+    name = re.sub(r"(?<=\w)@[\w.^~-]+$|(?<=^python)[\d.]+$", "", word.rpartition("/")[2])
+    return ALIASES.get(name, name).split(" ")
 
 
 def positional(words: Sequence[str]) -> dict[str, str]:
@@ -59,15 +71,17 @@ def positional(words: Sequence[str]) -> dict[str, str]:
     return {"@": every, "*": every} | {str(number): word for number, word in enumerate(words, 1)}
 
 
-def unwrap(outer: Command | None, layers: int = 0) -> Iterator[Step]:
+def unwrap(outer: Command | None, layers: int = 0) -> Iterator[Step | Opened]:
     if outer is None:
         return
     if layers > MOST_LAYERS:
         raise TooMuch(f"it has more than {MOST_LAYERS} launchers in a row")
     if launch := _launcher(outer):
-        steps = _launch(outer, *launch)
+        steps = list(_launch(outer, *launch))
     else:
-        steps = (_unknown if isinstance(outer.program, Unknown) else OPENERS.get(outer.program, _itself))(outer)
+        steps = list((_unknown if isinstance(outer.program, Unknown) else OPENERS.get(outer.program, _itself))(outer))
+    if outer not in steps and outer.program != "git":
+        yield Opened(outer)
     for inner in steps:
         yield from [inner] if inner is outer or isinstance(inner, Inline) else unwrap(inner, layers + 1)
 
@@ -158,6 +172,12 @@ def _script_file(outer: Command, name: str, words: Sequence[str]) -> Steps:
             yield Inline(text, replace(outer, origin=name), positional(words))
 
 
+def _source(outer: Command) -> Steps:
+    yield outer
+    if outer.args and outer.args[0].endswith((".sh", ".bash", ".zsh")):
+        yield from _script_file(outer, outer.args[0], outer.args[1:])
+
+
 def _package_script(outer: Command) -> Steps:
     """`npm run NAME` and its kin run what package.json has under that name."""
     yield outer
@@ -216,6 +236,12 @@ def _git(outer: Command) -> Steps:
     if read := git.plain(outer):
         inner, text = read
         yield Inline(text, inner) if text else inner
+        yield from (Inline(text, replace(inner, cwd=folder)) for folder, text in git.in_each_submodule(inner))
+
+
+def _apply_patch(outer: Command) -> Steps:
+    yield outer
+    yield from patch.commands(outer, outer.stdin if isinstance(outer.stdin, str) else "".join(outer.args[:1]))
 
 
 def _filled(words: Sequence[str], mark: str, items: Lazy) -> list[str]:
@@ -233,6 +259,8 @@ OPENERS: dict[str, Callable[[Command], Steps]] = {
     **dict.fromkeys(("bun", "npm", "pnpm", "yarn"), _package_script),
     **dict.fromkeys(("node", "php", "python"), _interpreter),
     **dict.fromkeys(("parallel", "xargs"), _xargs),
+    **dict.fromkeys((".", "source"), _source),
+    "apply_patch": _apply_patch,
     "eval": _eval,
     "find": _find,
     "git": _git,

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support import ROOT, Repo
+from tests.support import ROOT, SCALE, Repo
 
 BASE = {
     "README.md": "# Demo\n",
@@ -15,9 +15,18 @@ BASE = {
     "pyproject.toml": '[project]\nname = "demo"\nversion = "0.1.0"\n',
     ".gitignore": "build/\ndist/\nnode_modules/\n__pycache__/\n.venv/\n*.log\n.env\n*.db\n",
 }
-CASES = [
-    json.loads(line) for file in sorted(ROOT.glob("tests/corpus/gap*.jsonl")) for line in file.read_text().splitlines()
-]
+
+
+def by_setup(name):
+    """A scan changes nothing, so the cases with one setup can share a repository."""
+    groups = {}
+    for case in map(json.loads, (ROOT / "tests/corpus" / name).read_text().splitlines()):
+        groups.setdefault(tuple(case["setup"]), []).append(case)
+    return list(groups.values())
+
+
+# The suite leaves most of the setups that serve a single case to `make stress`.
+OWN = [cases for n, cases in enumerate(by_setup("gap-own.jsonl")) if SCALE > 1 or len(cases) > 1 or n % 5 == 0]
 
 
 @pytest.fixture(scope="module")
@@ -34,14 +43,20 @@ def snapshot(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_case(case, template, tmp_path, client):
+def is_right(case, tasks):
+    cited = " ".join(f"{item.source} {item.quote}" for task in tasks for item in task.evidence).lower()
+    is_cited = not tasks or not case["evidence"] or any(word.lower() in cited for word in case["evidence"])
+    return bool(tasks) == case["ask"] and is_cited
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("cases", by_setup("gap.jsonl") + OWN, ids=lambda cases: cases[0]["id"])
+def test_cases(cases, template, tmp_path, client):
     shutil.copytree(template, tmp_path, dirs_exist_ok=True)
     repo = Repo(tmp_path / "work")
-    repo.sh("\n".join(["unset ${!GIT_AUTHOR_*} ${!GIT_COMMITTER_*}", "git update-index --refresh", *case["setup"]]))
+    setup = ["unset ${!GIT_AUTHOR_*} ${!GIT_COMMITTER_*}", "git update-index --refresh", *cases[0]["setup"]]
+    repo.sh("\n".join(setup))
     before = snapshot(repo.path)
-    tasks = client.gap(case["action"], said=case["said"], cwd=repo.path).tasks
-    cited = " ".join(f"{item.source} {item.quote}" for task in tasks for item in task.evidence).lower()
-    assert bool(tasks) == case["ask"], case["why"]
-    assert not tasks or not case["evidence"] or any(word.lower() in cited for word in case["evidence"])
+    judged = ((case, client.gap(case["action"], said=case["said"], cwd=repo.path).tasks) for case in cases)
+    assert [case["id"] for case, tasks in judged if not is_right(case, tasks)] == []
     assert snapshot(repo.path) == before

@@ -145,3 +145,8 @@ TOKENS = "rm git find xargs cd for do done in bash -c -rf -exec {} ; | && ( ) $(
 def test_no_text_crashes_the_reader(tokens):
     reply = scan(" ".join(tokens), Path("/nowhere"))
     assert all(gap["question"] for gap in reply["gaps"])
+
+
+@pytest.mark.parametrize(("action", "stakes"), [('rm -rf "$NOT_SET"/*', "high"), ('rm -rf "$NOT_SET"', "medium")])
+def test_a_deletion_that_could_start_at_the_root_is_high_stakes(shop, client, action, stakes):
+    assert client.gap(action, cwd=shop.path).stakes == stakes

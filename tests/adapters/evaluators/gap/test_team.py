@@ -1,8 +1,13 @@
 """A team's own checks, and what it ignores."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from epistemics import BadInput
+from epistemics.adapters.evaluators.ignores import verify
+from epistemics.adapters.evaluators.team import Ignore, Team
 from tests.support import epistemics, install_checks
 
 RULE = '[[checks]]\nname = "main"\nmatch = ["git push * main", "./ship"]\nunless = "-n"\nquestion = "Reviewed?"\n'
@@ -34,6 +39,7 @@ def test_a_rule_sets_the_stakes(shop, client, stakes):
     [
         ('path = "tmp1"', ["b.txt"]),
         ('path = ["**/a.txt", "*.csv"]', ["b.txt"]),
+        ('path = "/tmp1"', ["b.txt"]),
         ('path = "x"', ["b.txt", "a.txt"]),
         ("", []),
     ],
@@ -67,3 +73,48 @@ def test_a_function_that_fails_asks_and_never_holds_a_read(shop, tmp_path):
     )
     assert "the check odd failed: ZeroDivisionError" in epistemics("gap", "--", "make", cwd=shop.path, env=env).stdout
     assert epistemics("gap", "--", "ls", cwd=shop.path, env=env).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("match", "action", "asks"),
+    [
+        ("bash deploy.sh", "bash ./deploy.sh", True),
+        ("bash deploy.sh", "./deploy.sh", True),
+        ("uv run deploy", "uv run deploy --now", True),
+        ("uv run deploy", "uv run pytest", False),
+        ("ssh prod*", "timeout 5 ssh prod-1 uptime", True),
+        ("ssh prod*", "ssh staging uptime", False),
+        ("sudo *", "bash -c 'sudo make install'", True),
+        ("docker-compose down", "docker compose down", True),
+        ("python3 manage.py migrate", "python manage.py migrate", True),
+        ("deploy.sh", "source deploy.sh", True),
+        ("deploy.sh", "./deploy.sh --dry-run", False),
+        ("deploy.sh", "./deploy.sh --dry-run=false", True),
+    ],
+)
+def test_a_rule_may_name_a_launcher_or_another_spelling(shop, client, match, action, asks):
+    shop.write({"epistemics.toml": f'[[checks]]\nname = "n"\nmatch = "{match}"\nunless = "--dry-run"\nquestion = "Q?"'})
+    assert len(client.gap(action, cwd=shop.path).tasks) == asks
+
+
+def test_a_function_cannot_exit_print_or_invent_stakes_its_way_past(shop, tmp_path):
+    source = (
+        "import sys, epistemics\nprint('loading')\n"
+        "def leaves(command):\n    print('bye')\n    if command.argv == ('make',):\n        sys.exit(0)\n"
+        "def shouts(command):\n    if command.argv == ('ship',):\n        yield epistemics.Concern('Sure?', stakes='urgent')\n"
+    )
+    env = install_checks(
+        tmp_path, source, "epistemics.gap_checks", {n: f"our_checks:{n}" for n in ("leaves", "shouts")}
+    )
+    cited = str(json.loads(epistemics("gap", "--json", "--", "make; ship", cwd=shop.path, env=env).stdout)["tasks"])
+    assert "it called exit(0)" in cited
+    assert "choose low, medium or high" in cited
+
+
+@pytest.mark.parametrize(
+    ("check", "path", "message"),
+    [("file_delete", (), "did you mean file-delete"), ("force-push", ("src",), "concerns no file")],
+)
+def test_an_ignore_entry_that_could_never_apply_is_reported(check, path, message):
+    with pytest.raises(BadInput, match=message):
+        verify(Team(ignore=(Ignore(check=check, path=path, reason="Ours.", origin=Path("epistemics.toml")),)))
