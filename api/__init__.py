@@ -13,6 +13,7 @@ _HOMES = {
     "catalogue": ("checks", "diagram", "replay"),
     "gate": ("Gate",),
     "gate.held": ("Held",),
+    "scoring": ("Score", "score"),
     "fsm.step": ("AdaptRequest", "Answer", "AssessRequest", "Question", "ScanRequest", "Step"),
     "fsm.errors": ("BadInput", "Conflict", "Divergence", "EpistemicsError", "Fault", "StaleRequest", "UnknownRun"),
     "fsm.ports": ("Channel", "Editor", "Evaluator", "Snapshot", "Store"),
@@ -59,6 +60,8 @@ if TYPE_CHECKING:
     from epistemics.fsm.step import Step as Step
     from epistemics.gate import Gate as Gate
     from epistemics.gate.held import Held as Held
+    from epistemics.scoring import Score as Score
+    from epistemics.scoring import score as score
 else:
     __all__ = sorted(name for names in _HOMES.values() for name in names)
 

@@ -23,7 +23,9 @@ def dismissal(review: Review, mismatch: Mismatch) -> Note:
 
 def was_dismissed(review: Review, mismatch: Mismatch) -> bool:
     # The run's own dismissals are read from its tasks, since they may not be in the store yet.
-    here = any(task.resolution == "dismiss" and task.mismatch.identity == mismatch.identity for task in review.tasks)
+    same = (task for task in review.tasks if task.mismatch.identity == mismatch.identity)
+    answers = (task.answer for task in same if task.answer and task.resolution == "dismiss")
+    here = any(not (answer.relayed and mismatch.severity == "critical") for answer in answers)
     return (
         here or mismatch.key in review.subject.already_raised or dismissal(review, mismatch) in review.memory.recalled
     )

@@ -79,9 +79,10 @@ def incorporate(audit: Audit) -> Audit:
 
 
 def mark_reviewed(audit: Audit) -> Audit:
-    task = audit.current
+    """Only a person's dismissal of this action's own gap speaks for others of its type."""
+    task, in_person = audit.current, audit.heard is not None and not audit.heard.relayed
     audit = _judge(replace(audit, memory=session.settle(audit)), "completed")
-    if task.carried_from is None and task.gap.type not in audit.reviewed:
+    if in_person and task.carried_from is None and task.gap.type not in audit.reviewed:
         audit = replace(audit, reviewed=(*audit.reviewed, task.gap.type))
     alike = (other for other in audit.own_tasks if other.is_open and other.gap.type == task.gap.type)
     closable = (other for other in alike if rules.may_close_unasked(audit, other.gap))
@@ -113,6 +114,11 @@ def compare(audit: Audit, scan: Scan) -> Audit:
     return _sort_out(audit.with_tasks(*again, *fixed))
 
 
+def void_hearsay(audit: Audit) -> Audit:
+    reopened = audit.with_tasks(*map(_reopened, rules.let_through_on_hearsay(audit)))
+    return reopen_set_aside(reopened) if rules.stakes(audit) == "high" else register_all(reopened)
+
+
 def reopen_set_aside(audit: Audit) -> Audit:
     reopened = audit.with_tasks(*map(_reopened, rules.set_aside(audit)))
     unmuted = (GapTask(id="", gap=gap) for gap in audit.muted)
@@ -124,7 +130,7 @@ def pass_on_deferred(audit: Audit) -> Audit:
 
 
 def grant_clearance(audit: Audit) -> Audit:
-    if any(judgment.answer.relayed for judgment in audit.judgments):
+    if rules.let_through_on_hearsay(audit):
         return pass_on_deferred(audit)  # What was relayed enters no memory.
     note = session.clearance_note(audit)
     once = rules.stakes(audit) == "high"

@@ -38,7 +38,7 @@ def second_selected(audit: Audit) -> bool:
 
 def only_hearsay(audit: Audit) -> bool:
     """An agent does not judge: what it merely reports settles nothing that is irreversible or High."""
-    return audit.heard is not None and audit.heard.relayed and (audit.irreversible or rules.stakes(audit) == "high")
+    return audit.heard is not None and audit.heard.relayed and rules.is_grave(audit)
 
 
 def addressed(audit: Audit) -> bool:
@@ -51,6 +51,11 @@ def dismissed(audit: Audit) -> bool:
 
 def silence_may_pass(audit: Audit) -> bool:
     return rules.stakes(audit) != "high" or audit.current.carried_from is not None
+
+
+def hearsay_outgrown(audit: Audit) -> bool:
+    """A gap was let through on a model's word, and the action has since turned out too grave for that."""
+    return rules.is_grave(audit) and bool(rules.let_through_on_hearsay(audit))
 
 
 def reached_high(audit: Audit) -> bool:
@@ -68,7 +73,7 @@ def plan_revised(audit: Audit) -> bool:
 
 def safe_to_leave(audit: Audit) -> bool:
     """Nobody presses Ctrl-C to say "yes, delete it"."""
-    return not (audit.irreversible or rules.stakes(audit) == "high" or plan_revised(audit) or audit.after_fault)
+    return not (rules.is_grave(audit) or plan_revised(audit) or audit.after_fault)
 
 
 def _always_counts(audit: Audit, scan: Scan) -> bool:

@@ -61,6 +61,7 @@ ROWS = (
     # Loop: scan again, queue what is new, and go on until no gap is open. (S5, S9)
     Row("rescanning", "scanned", None,                   do.compare,           "looping"),
     Row(ASKED,        "scanned", None,                   do.compare,           "looping"),
+    Row("looping",    THEN,      when.hearsay_outgrown,  do.void_hearsay,      "selecting"),
     Row("looping",    THEN,      when.reached_high,      do.reopen_set_aside,  "selecting"),
     Row("looping",    THEN,      when.gaps_found,        do.register_all,      "selecting"),
     Row("looping",    THEN,      when.gaps_open,         None,                 "selecting"),

@@ -31,6 +31,11 @@ def stakes(audit: Audit) -> Stakes:
     return LEVELS[min(LEVELS.index(level) + audit.hurried, len(LEVELS) - 1)]
 
 
+def is_grave(audit: Audit) -> bool:
+    """Whether nothing short of a person's own judgment may clear the action."""
+    return audit.irreversible or stakes(audit) == "high"
+
+
 def intensity(audit: Audit) -> Intensity:
     return CALIBRATION[audit.irreversible, audit.high_impact][1]
 
@@ -81,6 +86,12 @@ def may_close_unasked(audit: Audit, gap: Gap) -> bool:
 def set_aside(audit: Audit) -> tuple[GapTask, ...]:
     """The gaps that were let through only because the stakes were not High."""
     return tuple(task for task in audit.own_tasks if task.status == "deferred" or task.resolution == "closed")
+
+
+def let_through_on_hearsay(audit: Audit) -> list[GapTask]:
+    latest = {judgment.task: judgment.answer for judgment in audit.judgments if judgment.binding}
+    relayed = {id: answer.option for id, answer in latest.items() if answer.relayed and answer.option != "revise"}
+    return [task for task in audit.tasks if task.id in relayed and task.resolution == relayed[task.id]]
 
 
 def must_ask_again(audit: Audit, task: GapTask, gap: Gap) -> bool:

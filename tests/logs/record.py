@@ -69,6 +69,9 @@ def gap_rechecked_and_withdrawn(play, clock):
 def gap_relayed(play, clock):
     step = play.decide(MEDIUM, gap("backup")).step
     play.client.answer(step.run, step.request.id, "covered", relayed=True)
+    step = play.decide(LOW, gap("notice"), action="drop table drafts").step
+    play.step = play.client.answer(step.run, step.request.id, "covered", relayed=True)
+    play.reply(irreversible=True)
 
 
 def gap_faults(play, clock):

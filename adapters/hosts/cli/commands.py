@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import epistemics
 from epistemics import BadInput, Client, Editor, Fault, Step, settings
@@ -50,7 +51,8 @@ def run(arguments: Namespace) -> Status:
     for_ci = args.command == "contextualize" and bool(args.format or args.fail_on)
     attended = at_terminal() and not args.json and not for_ci
     channel = epistemics.TerminalChannel() if attended else None
-    with Client(args.store, evaluator=args.evaluator, channel=channel, editor=_editor(args, attended)) as client:
+    adapters: dict[str, Any] = {"evaluator": args.evaluator, "channel": channel, "editor": _editor(args, attended)}
+    with Client(args.store, server=args.server, **adapters) as client:
         if for_ci:
             return _loaded("reviewing.annotate")(client, args)
         if args.command not in STEPS:

@@ -1,0 +1,124 @@
+"""Visits every state that a real machine can reach, under every move that a `World` allows.
+
+A world also keeps `facts` of its own about what was said so far, so that the promises are checked against what
+happened, and not against the machine's idea of it. What holds for any protocol is checked here. Two states are
+one if their `essence` is: it leaves out counters, wording, and whatever else no guard or action reads.
+"""
+
+import json
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import epistemics
+from epistemics import Answer, BadInput
+from epistemics.adapters.workspace.folder import Folder
+from epistemics.fsm.log import FAULT, RESUME, Input, Problem, Record
+from epistemics.fsm.run import Scope
+from epistemics.fsm.table import EXIT, EXPIRE, Offer
+
+NOW = datetime(2026, 1, 1, tzinfo=UTC)
+SCOPE = Scope("run", "session", "/", ("host",))
+NOWHERE = Folder("/")
+
+
+class Node(NamedTuple):
+    run: object
+    facts: object
+    log: tuple  # (the earlier log, its latest lines)
+
+
+@dataclass
+class Survey:
+    states: int = 0
+    moves: int = 0
+    edges: set = field(default_factory=set)  # of the table, as (source, trigger, guard)
+
+
+def explore(world):
+    engine, survey = world.engine, Survey()
+    queue, numbers, sources = deque(), {}, defaultdict(list)
+    ended, endings = set(), {}  # every state that is an end, and the longest way to each kind of end
+
+    def arrive(node, records, origin):
+        survey.edges.update((record.source, record.trigger, record.guard) for record in records)
+        key = node.run.state, bool(node.run.fault), world.essence(node.run.case, node.facts)
+        if key not in numbers:
+            numbers[key], step = len(numbers), engine.step(node.run)
+            assert (step.request is None) != (step.outcome is None), story(node)
+            assert not (step.proceed and (step.request or step.error)), story(node)
+            world.check(step, node.facts, lambda: story(node))
+            if step.request:
+                queue.append((numbers[key], node))
+            else:
+                ended.add(numbers[key])
+                endings[step.state] = node
+        if origin is not None and records[0].trigger not in (EXIT, EXPIRE):
+            sources[numbers[key]].append(origin)
+
+    for subject, facts in world.starts():
+        run, records = engine.start(Input(by="caller", body=subject, scope=SCOPE), NOW)
+        arrive(Node(run, facts, ((), [record.line() for record in records])), records, None)
+    while queue:
+        number, node = queue.popleft()
+        stored = engine.codec.validate_json(engine.codec.dump_json(node.run))
+        assert stored == node.run, story(node)
+        for trigger, body, facts in _moves(world, node):
+            run, records = engine.advance(node.run, trigger, Input(by="world", body=body), NOW)
+            lines = [record.line() for record in records]
+            # By induction, then, any log replays to its live run.
+            logged = Record.parse(json.loads(lines[0]), "a record")
+            assert engine.advance(stored, logged.trigger, logged.input, logged.at)[0] == run, story(node)
+            assert [task.id for task in run.case.tasks[: len(stored.case.tasks)]] == [t.id for t in stored.case.tasks]
+            survey.moves += 1
+            arrive(Node(run, facts, (node.log, lines)), records, number)
+
+    assert _ancestors(ended, sources) == set(numbers.values()), "from some state, only exit or expiry ends the run"
+    for node in endings.values():
+        assert epistemics.replay(_lines(node.log)).step == engine.step(node.run)
+    survey.states = len(numbers)
+    return survey
+
+
+def admit(engine, run, reply, exchange=None):
+    """The trigger and the input that a reply becomes, through the protocol's own intake."""
+    exchange = exchange or engine.waiting(run).exchange
+    verdict = exchange.admit(run.case, [Offer(exchange.reply.parse(reply, "the reply"), observed=True)], NOWHERE)
+    assert verdict.refusal is None
+    return verdict.trigger, verdict.input
+
+
+def story(node):
+    """The shortest way to a state, for when a promise fails there."""
+    inputs = (record for record in map(json.loads, _lines(node.log)) if record["input"])
+    return "\n".join(f"{record['trigger']} {record['input'].get('body')}" for record in inputs)
+
+
+def _moves(world, node):
+    run, waiting = node.run, world.engine.waiting(node.run)
+    for trigger in EXIT, EXPIRE:
+        yield trigger, Answer(option=trigger), world.left(node.facts, trigger, after_fault=bool(run.fault))
+    if run.fault:
+        yield RESUME, None, node.facts
+        if waiting.exchange.kind != "ask":
+            return  # The driver resumes a run before it calls an evaluator again.
+    elif waiting.exchange.kind in ("scan", "assess") or waiting.recheck:
+        yield FAULT, Problem(message="could not check"), node.facts
+    for reply, facts, exchange in world.replies(run, node.facts):
+        try:
+            yield *admit(world.engine, run, reply, exchange), facts
+        except BadInput:
+            assert isinstance(reply, Answer)  # not among this question's options
+
+
+def _ancestors(ends, sources):
+    reached = set(frontier := list(ends))
+    for number in frontier:
+        frontier += (new := set(sources[number]) - reached)
+        reached |= new
+    return reached
+
+
+def _lines(log):
+    return [*_lines(log[0]), *log[1]] if log else []

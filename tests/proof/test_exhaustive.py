@@ -1,0 +1,20 @@
+"""Both machines, in every state that they can reach with up to three findings."""
+
+import pytest
+
+from tests.proof.explorer import explore
+from tests.proof.fit_world import FitWorld
+from tests.proof.gap_world import GapWorld
+from tests.support import SCALE
+
+GAPS = 1 if SCALE == 1 else 3  # Three take half an hour.
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("world", [GapWorld(GAPS), FitWorld(3)], ids=["gap", "fit"])
+def test_the_promises_hold_in_every_state(world):
+    survey = explore(world)
+    print(f"{survey.states:,} states, {survey.moves:,} moves")
+    untaken = {(edge.source, edge.trigger, edge.guard) for edge in world.engine.table.edges} - survey.edges
+    # One guard needs an earlier run in the session, and the other a second gap.
+    assert {guard for _, _, guard in untaken} <= {"cleared_before", *["second_selected"] * (world.findings == 1)}
