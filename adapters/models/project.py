@@ -99,7 +99,8 @@ class Project:
 
 
 def _page(lines: Sequence[str], if_empty: str, start: int | None = None, most: int | None = None) -> str:
-    shown, room = [], PAGE
+    shown: list[str] = []
+    room = PAGE
     for line in lines[:most]:
         if shown and len(line) > room:
             break
