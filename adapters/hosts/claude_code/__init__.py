@@ -1,1 +1,1 @@
-"""Claude Code. `hook` takes its events, `questions` words ours for its question tool, and `install` sets it up."""
+"""Claude Code. Start with `hook`, which takes its events, and `install`, which sets that up."""

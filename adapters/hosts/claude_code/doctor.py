@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import tempfile
@@ -10,12 +11,14 @@ from contextlib import closing
 from pathlib import Path
 
 from epistemics import settings
-from epistemics.adapters.hosts.claude_code import install
+from epistemics.adapters.hosts.claude_code import files, install
 from epistemics.adapters.stores import open_store
 from epistemics.fsm.errors import EpistemicsError
 from epistemics.session import Session
 
 Verdict = tuple[bool, str]
+
+_AT_RISK = "epistemics-doctor.txt"
 
 
 def examine(store: str | None = None) -> Iterator[Verdict]:
@@ -41,50 +44,46 @@ def _own_settings(url: str | None) -> Iterator[Verdict]:
 
 
 def _hooks() -> Iterator[Verdict]:
-    files = [install.folder("user") / "settings.json", *install.folder("project").glob("settings*.json")]
-    found = {file: install.read_settings(file) for file in files}
-    for file in (file for file, content in found.items() if content.get("disableAllHooks")):
-        yield False, f"{file} sets disableAllHooks; remove that."
+    user, project = files.folder("user"), files.folder("project")
+    paths = user / "settings.json", project / "settings.json", project / "settings.local.json"
+    found = {path: files.read_settings(path) for path in paths}
+    for path in (path for path, content in found.items() if content.get("disableAllHooks")):
+        yield False, f"{path} sets disableAllHooks; remove that."
     commands = {
-        event: {text for item in found.values() for text in install.our_commands(item, event)}
+        event: {command for content in found.values() for command in install.our_commands(content, event)}
         for event in install.EVENTS
     }
-    if missing := [event for event, texts in commands.items() if not texts]:
+    if missing := [event for event in commands if not commands[event]]:
         which = "" if len(missing) == len(commands) else f" for {', '.join(missing)}"
         yield False, f"The hook is not installed{which}; run `epistemics install claude-code`."
-    if len(commands["PreToolUse"]) > 1:
-        yield False, "Two different installations are hooked in, and each would ask; uninstall one."
     yield from map(_trial, sorted(commands["PreToolUse"]))
 
 
 def _trial(command: str) -> Verdict:
+    """In a scratch repository, with a scratch store. The two actions are only text to the hook."""
     with tempfile.TemporaryDirectory() as scratch:
-        project = Path(scratch, "project")
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         env |= {"EPISTEMICS_STORE": f"sqlite:///{scratch}/store.db", "EPISTEMICS_SHADOW": "false"}
-        subprocess.run(["git", "init", "-q", project], env=env, capture_output=True)
-        project.mkdir(exist_ok=True)
-        (project / "unsaved.txt").write_text("A day's work.\n")
-        said = []
-        for action in "ls", "git clean -f":
-            event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": action}}
-            event |= {"session_id": "doctor", "cwd": str(project)}
-            try:
-                done = subprocess.run(
-                    command,
-                    shell=True,
-                    input=json.dumps(event),
-                    env=env,
-                    capture_output=True,
-                    text=True,
-                    timeout=install.TIMEOUT,
-                )
-            except subprocess.TimeoutExpired:
-                return False, f"{command} did not answer in {install.TIMEOUT} seconds; install it again."
-            said.append(done.stdout if done.returncode == 0 else done.stderr or "It failed.")
-    if not said[0] and '"deny"' in said[1] and "unsaved.txt" in said[1]:
+        (project := Path(scratch, "project")).mkdir()
+        subprocess.run(["git", "init", "-q"], cwd=project, env=env, capture_output=True)
+        (project / _AT_RISK).write_text("A day's work.\n")
+        harmless, risky = (_decision(command, action, project, env) for action in ("ls", "git clean -f"))
+    if not harmless and '"deny"' in risky and _AT_RISK in risky:
         return True, f"{command} lets `ls` through, and holds a deletion of unsaved work."
-    return (
-        False,
-        f"{command} does not work ({(said[0] or said[1] or 'it held nothing').strip()[:200]}); install it again.",
-    )
+    seen = " ".join((harmless or risky or "it held nothing").split())[-300:]
+    return False, f"{command} does not work ({seen}); fix that, or run `epistemics install claude-code` again."
+
+
+def _decision(command: str, action: str, cwd: Path, env: dict[str, str]) -> str:
+    """What the hook prints, or else why it failed."""
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": action}}
+    text = json.dumps(event | {"session_id": f"doctor-{secrets.token_hex(4)}", "cwd": str(cwd)})
+    try:
+        done = subprocess.run(
+            command, shell=True, input=text.encode(), env=env, capture_output=True, timeout=install.TIMEOUT
+        )
+    except subprocess.TimeoutExpired:
+        return f"no answer in {install.TIMEOUT} seconds"
+    if done.returncode:
+        return done.stderr.decode(errors="replace") or f"exit status {done.returncode}"
+    return done.stdout.decode(errors="replace")

@@ -1,7 +1,8 @@
-"""An event of Claude Code, and the forms in which a hook answers one."""
+"""An event of Claude Code, and the forms in which a hook answers one. Any field may be missing or of the wrong type."""
 
 import json
-from dataclasses import dataclass
+import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from epistemics import settings
 from epistemics.adapters.stores import open_store
 from epistemics.fsm.errors import BadInput
-from epistemics.session import Session
+from epistemics.fsm.memory import digest
+from epistemics.session import SHADOW, Session
 
 if TYPE_CHECKING:
     from epistemics.adapters.hosts.claude_code.dialogue import Dialogue
@@ -20,34 +22,21 @@ TAG = "[epistemics "  # ends each of our questions, with its run and request
 WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
-@dataclass(frozen=True)
 class Event:
-    data: dict[str, Any]
-
-    @classmethod
-    def read(cls, raw: bytes) -> "Event | None":
-        data = json.loads(raw.decode("utf-8-sig", "replace"))
-        return cls(data) if isinstance(data, dict) else None
+    def __init__(self, data: dict[str, Any], *, store: str = "", server: str = "") -> None:
+        """`store` and `server` come from the hook's own flags, and go before the settings."""
+        self._data, self._store, self._server = data, store, server
+        self.name, self.tool = self.text("hook_event_name"), self.text("tool_name")
+        self.is_sub_agent = bool(data.get("agent_id"))
+        self.is_prolonged = bool(data.get("stop_hook_active"))
 
     def text(self, name: str) -> str:
-        value = self.data.get(name)
+        value = self._data.get(name)
         return value if isinstance(value, str) else ""
 
     def fields(self, name: str = "tool_input") -> dict[str, Any]:
-        value = self.data.get(name)
+        value = self._data.get(name)
         return value if isinstance(value, dict) else {}
-
-    @property
-    def name(self) -> str:
-        return self.text("hook_event_name")
-
-    @property
-    def tool(self) -> str:
-        return self.text("tool_name")
-
-    @property
-    def is_sub_agent(self) -> bool:
-        return bool(self.data.get("agent_id"))
 
     @property
     def is_our_question(self) -> bool:
@@ -55,43 +44,55 @@ class Event:
 
     @cached_property
     def cwd(self) -> Path:
-        return Path(self.text("cwd") or ".").resolve()
+        """The host starts a hook in the session's directory, so that stands in for one that is no use."""
+        given = self.text("cwd")
+        return Path(os.path.realpath(given if os.path.isdir(given) else "."))  # noqa: PTH112  # it never raises
 
     @cached_property
     def action(self) -> str | None:
-        """The call as the evaluator reads it. A command is its text alone, so that a reworded description is a retry."""
+        """The call as the evaluator reads it. A command is its text alone: with a new description it is a retry."""
         fields = self.fields()
         if self.tool in WRITERS or self.tool.startswith("mcp__"):
             return json.dumps({"tool_name": self.tool, "tool_input": fields}, sort_keys=True)
         command = fields.get("command")
         return command if isinstance(command, str) and command.strip() else None
 
+    @property
+    def call(self) -> str | None:
+        """The same in every event about one use of a tool, and different on a retry."""
+        return digest(id, self.action) if (id := self.text("tool_use_id")) else None
+
     @cached_property
     def settings(self) -> settings.Settings:
         """A mistake in a file must not hold up harmless calls. A call that raises a question will report it."""
         for cwd in self.cwd, None:
-            try:
+            with suppress(BadInput):
                 return settings.load(cwd)
-            except BadInput:
-                continue
         return settings.Settings()
+
+    @property
+    def server(self) -> str:
+        return self._server or self.settings.server
 
     @cached_property
     def session(self) -> Session:
-        return Session(open_store(self.settings.store), self.text("session_id") or "claude-code")
+        name = SHADOW * self.settings.shadow + (self.text("session_id") or "claude-code")
+        return Session(open_store(self._store or self.settings.store), name)
 
     @property
-    def is_on(self) -> bool:
-        return self.session.paused_for <= 0
+    def is_paused(self) -> bool:
+        return self.session.paused_for > 0
 
-    @property
+    @cached_property
     def dialogue(self) -> "Dialogue":
-        """Loading this loads the machines, which most events have no need of."""
+        """This loads the machines, which most events have no need of."""
         from epistemics.adapters.hosts.claude_code.dialogue import Dialogue
 
         return Dialogue(self)
 
     def close(self) -> None:
+        if "dialogue" in vars(self):
+            self.dialogue.close()
         if "session" in vars(self):
             self.session.store.close()
 

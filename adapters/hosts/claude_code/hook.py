@@ -5,76 +5,95 @@ deadline, catches everything, and always exits 0.
 """
 
 import json
-import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from itertools import pairwise
+from typing import TypeVar
 
 from epistemics.adapters.hosts.claude_code import calls
 from epistemics.adapters.hosts.claude_code.event import Decision, Event
+from epistemics.fsm.errors import EpistemicsError
+from epistemics.fsm.masking import mask
 
-DEADLINE = 20.0  # seconds; `install` gives the hook 30
+DEADLINE = 20.0  # seconds, and a quarter more for a second look if that fails; `install` gives the hook 30
 LARGEST_EVENT = 64_000_000  # bytes
 
+T = TypeVar("T")
 
-def main() -> int:
+
+def main(argv: Sequence[str]) -> int:
+    """Flags that we do not know are ignored: they may be another version's."""
+    flags = dict(pairwise(part for word in argv for part in word.split("=", word.startswith("--"))))
     with suppress(Exception):
-        if (event := Event.read(sys.stdin.buffer.read(LARGEST_EVENT))) and (decision := decide(event)):
+        data = json.loads(sys.stdin.buffer.read(LARGEST_EVENT).decode("utf-8-sig", "replace"))
+        if decision := decide(Event(data, store=flags.get("--store", ""), server=flags.get("--server", ""))):
             print(json.dumps(decision), flush=True)
-    if threading.active_count() > 1:
-        os._exit(0)  # A probe is still out, and we must not wait for it.
     return 0
 
 
 def decide(event: Event) -> Decision:
-    outcome: list[Decision] = []
+    try:
+        return _within(DEADLINE, lambda: _handle(event))
+    except Exception as error:
+        return _unchecked(event, error)
 
-    def work() -> None:
+
+def _handle(event: Event) -> Decision:
+    with closing(event):
+        match event.name:
+            case "PreToolUse":
+                return event.dialogue.before_question() if event.is_our_question else calls.before(event)
+            case "PostToolUse" if event.is_our_question:
+                return event.dialogue.after_question()
+            case "PostToolUse" | "PostToolUseFailure":
+                calls.after(event)
+            case "UserPromptSubmit" if _is_from_the_user(event):
+                event.session.heard(event.text("prompt"))
+            case "SessionStart" if event.session.deferred or event.session.is_waiting or event.session.is_open_remotely:
+                return event.dialogue.on_resume()
+            # A turn that a hook has already prolonged is left to end, so this can never loop.
+            case "Stop" if event.settings.auto_contextualize and not event.is_prolonged and not event.is_paused:
+                return event.dialogue.end_of_turn(files) if (files := event.session.take_changed()) else None
+        return None
+
+
+def _is_from_the_user(event: Event) -> bool:
+    return not event.is_sub_agent and not event.text("prompt").lstrip().startswith("<task-notification>")
+
+
+def _unchecked(event: Event, error: Exception) -> Decision:
+    """Could not check is neither a question nor consent. A call goes on only if it risks nothing for good."""
+    known = isinstance(error, EpistemicsError | TimeoutError)
+    cause = mask(str(error) if known else f"{type(error).__name__}: {error}")
+    advice = "Tell the user; `epistemics doctor` helps to find the cause."
+    if event.name == "PostToolUse" and event.is_our_question:
+        return event.tell(f"epistemics could not take the answer, so nothing is released: {cause}. {advice}")
+    if event.name == "Stop":
+        return {"systemMessage": f"epistemics could not check whether the work fits: {cause}."}
+    if event.name != "PreToolUse" or event.action is None:
+        return None
+    with suppress(Exception):
+        if _within(DEADLINE / 4, lambda: calls.may_go_unchecked(event)):
+            return None
+    return event.deny(f"epistemics could not check this call, so it is held: {cause}. {advice}")
+
+
+def _within(seconds: float, work: Callable[[], T]) -> T:
+    """Work that is late is left behind, and ends with the process."""
+    results: list[T] = []
+    errors: list[Exception] = []
+
+    def attempt() -> None:
         try:
-            with closing(event):
-                outcome.append(_HANDLERS.get(event.name, lambda event: None)(event))
+            results.append(work())
         except Exception as error:
-            outcome.append(calls.unchecked(event, error))
+            errors.append(error)
 
-    worker = threading.Thread(target=work, daemon=True)
+    worker = threading.Thread(target=attempt, daemon=True)
     worker.start()
-    worker.join(DEADLINE)
-    return outcome[0] if outcome else calls.unchecked(event, TimeoutError(f"it took more than {DEADLINE:g} seconds"))
-
-
-def _prompt(event: Event) -> Decision:
-    prompt = event.text("prompt")
-    if not prompt.lstrip().startswith("<task-notification>") and not event.is_sub_agent:
-        event.session.heard(prompt)
-    return None
-
-
-def _before(event: Event) -> Decision:
-    return event.dialogue.before_question() if event.is_our_question else calls.before(event)
-
-
-def _after(event: Event) -> Decision:
-    return event.dialogue.after_question() if event.is_our_question else calls.after(event)
-
-
-def _stop(event: Event) -> Decision:
-    """A turn that we have already prolonged is left to end, so this can never loop."""
-    wanted = event.settings.auto_contextualize and not event.data.get("stop_hook_active")
-    return event.dialogue.end_of_turn() if wanted and event.is_on and event.session.changed_files else None
-
-
-def _start(event: Event) -> Decision:
-    session = event.session
-    is_open = session.deferred or session.store.runs(session=session.id, waiting=True, limit=1)
-    return event.dialogue.on_resume() if is_open else None
-
-
-_HANDLERS: dict[str, Callable[[Event], Decision]] = {
-    "PreToolUse": _before,
-    "PostToolUse": _after,
-    "PostToolUseFailure": calls.after,
-    "SessionStart": _start,
-    "Stop": _stop,
-    "UserPromptSubmit": _prompt,
-}
+    worker.join(seconds)
+    if results:
+        return results[0]
+    raise errors[0] if errors else TimeoutError(f"it took more than {seconds:g} seconds")

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from epistemics import Answer, Question
+from epistemics.adapters.channels.screen import harmless
 from epistemics.adapters.hosts.claude_code.event import TAG
 
 MOST_OPTIONS = 4
@@ -12,7 +13,7 @@ MOST_OPTIONS = 4
 def payload(question: Question) -> dict[str, Any]:
     """The evidence is part of the text, because that is the only thing that we can be sure the user saw."""
     return {
-        "question": f"{question.context}\n\n{question.question} {TAG}{question.run} {question.id}]",
+        "question": harmless(f"{question.context}\n\n{question.question} {TAG}{question.run} {question.id}]"),
         "header": "Before this" if question.protocol == "syneidesis" else "Does it fit",
         "multiSelect": False,
         "options": [{"label": label, "description": effect} for label, (_, effect) in _options(question).items()],
@@ -21,13 +22,14 @@ def payload(question: Question) -> dict[str, Any]:
 
 def address(item: object) -> tuple[str, str] | None:
     """The run and the request that one question of a call claims to be."""
-    found = re.findall(
-        rf"{re.escape(TAG)}(\w+) ([\w-]+)\]", str(item.get("question")) if isinstance(item, dict) else ""
-    )
+    text = item.get("question") if isinstance(item, dict) else None
+    found = re.findall(rf"{re.escape(TAG)}(\w+) ([\w-]+)\]", text) if isinstance(text, str) else []
     return found[-1] if found else None
 
 
 def is_faithful(item: dict[str, Any], question: Question) -> bool:
+    """Whether the user sees our very words and options, white space aside."""
+
     def essence(asked: dict[str, Any]) -> list[object]:
         texts = [asked.get("question"), *(value for option in asked["options"] for _, value in sorted(option.items()))]
         return [bool(asked.get("multiSelect")), *("".join(str(text).split()) for text in texts)]
@@ -38,7 +40,9 @@ def is_faithful(item: dict[str, Any], question: Question) -> bool:
 
 
 def answer(item: dict[str, Any], question: Question, response: dict[str, Any]) -> Answer | None:
-    """None if the user gave none: the dialog was idle, or came back empty."""
+    """None if the user gave none to this question: it was reworded, or the dialog was idle or came back empty."""
+    if not is_faithful(item, question):
+        return None
     answers, notes = response.get("answers"), response.get("annotations")
     chosen = answers.get(item["question"]) if isinstance(answers, dict) and "afkTimeoutMs" not in response else None
     if not isinstance(chosen, str) or not chosen.strip():

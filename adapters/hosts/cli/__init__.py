@@ -15,7 +15,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Before anything else: it is on every tool call's path, and no argument may make it fail.
         from epistemics.adapters.hosts.claude_code import hook
 
-        return hook.main() if "claude-code" in argv else 0
+        return hook.main(argv) if "claude-code" in argv else 0
     from epistemics.adapters.hosts.cli import grammar
 
     for stream in sys.stdout, sys.stderr:

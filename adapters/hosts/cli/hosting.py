@@ -3,10 +3,10 @@
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
 
-from epistemics import BadInput, Store, settings
+from epistemics import AsyncClient, BadInput, Store, settings
 from epistemics.adapters.channels.screen import Screen
 from epistemics.adapters.hosts.claude_code import doctor, install
 from epistemics.adapters.hosts.cli.status import Status
@@ -33,7 +33,8 @@ def rest(args: Namespace) -> Status:
 
 def set_up(args: Namespace) -> Status:
     is_install = args.command == "install"
-    _tell((install.install if is_install else install.uninstall)(args.scope), "Nothing needed to change.")
+    changes = install.install(args.scope, args.server or "") if is_install else install.uninstall(args.scope)
+    Screen(sys.stdout).say("\n".join(changes) or "Nothing needed to change.", wrap=False)
     if is_install:
         print("Start Claude Code anew. `epistemics doctor` tries the hook.")
     return Status.PROCEED
@@ -53,16 +54,9 @@ def serve_mcp(args: Namespace) -> Status:
     except ImportError as error:
         raise BadInput(f"the MCP server cannot start ({error}); install epistemics with its `mcp` extra") from None
     with closing(_store(args)) as store:
-        mcp_server.build(store).run()
+        mcp_server.build(partial(AsyncClient, store)).run()
     return Status.PROCEED
 
 
 def _store(args: Namespace) -> Store:
     return open_store(args.store or settings.load().store)
-
-
-def _tell(lines: Iterable[str], otherwise: str) -> None:
-    Screen(sys.stdout).say("\n".join(lines) or otherwise, wrap=False)
-
-
-COMMANDS = {"doctor": examine, "install": set_up, "mcp": serve_mcp, "pause": rest, "uninstall": set_up}

@@ -52,6 +52,13 @@ def step(step: Step, store: str | None = None, *, always: bool = True) -> None:
             screen.say(notes)
 
 
+def heading(step: Step) -> None:
+    """Whose question follows."""
+    agent = f", asked by {one_line(step.agent)}" if step.agent else ""
+    where = f", in {step.request.cwd}" if step.request else ""
+    Screen(sys.stdout).say(f"--- run {step.run}{agent}{where}\n", "dim")
+
+
 def as_json(value: object) -> None:
     """In ASCII, which no terminal obeys and no encoding garbles."""
     print(json.dumps(value))
