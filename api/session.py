@@ -143,8 +143,7 @@ class Session:
         self._commit(self._change("keep" if released else "forget", "call", call, _RELEASED))
 
     def call_ran(self, call: str) -> None:
-        if call in self._values("call"):
-            self.leave_call(call, released=False)
+        self._commit(*(self._change("forget", "call", key) for key in self._values("call") if key.startswith(call)))
 
     @cached_property
     def _notes(self) -> list[Note]:

@@ -20,16 +20,15 @@ def before(event: Event) -> Decision:
     session = event.session
     if not event.is_paused:
         scan = _scan(event, action, session.said, session.own_files)
-        if not session.is_quiet(action, event.cwd, scan) and (decision := _check(event, action, bool(scan["gaps"]))):
+        if not session.is_quiet(action, event.cwd, scan) and (decision := event.dialogue.check(action, scan["gaps"])):
             return decision
     session.will_write(gap.written(action, event.cwd))
     return None
 
 
 def after(event: Event) -> None:
-    if event.action and event.call:
-        event.session.call_ran(event.call)
     if event.action:
+        event.session.call_ran(event.call)
         created = event.fields("tool_response").get("type") == "create"
         event.session.wrote(gap.written(event.action, event.cwd), created=created)
 
@@ -48,18 +47,3 @@ def _scan(event: Event, action: str, said: str, own_files: list[str]) -> dict[st
     if "powershell" in event.tool.lower():  # We read it as a POSIX shell would, so some syntax is bound to be foreign.
         scan["gaps"] = [finding for finding in scan["gaps"] if finding["check"] != "unreadable"]
     return scan
-
-
-def _check(event: Event, action: str, has_findings: bool) -> Decision:
-    """Installed for both the user and the project, the hook gets each call twice. It is released once."""
-    dialogue, call = event.dialogue, event.call
-    if call and not event.session.take_call(call):
-        return None
-    released = False
-    try:
-        decision = dialogue.check(action, has_findings=has_findings)
-        released = decision is None
-        return decision
-    finally:
-        if call:
-            event.session.leave_call(call, released=released)

@@ -11,6 +11,7 @@ from epistemics.adapters.hosts.claude_code import questions
 from epistemics.adapters.hosts.claude_code.event import Decision, Event
 from epistemics.adapters.hosts.claude_code.instructions import Instructions
 from epistemics.adapters.workspace.git import Repository
+from epistemics.fsm.memory import digest
 
 
 class Dialogue:
@@ -25,10 +26,19 @@ class Dialogue:
             "agent": event.text("agent_type") if event.is_sub_agent else None,
         }
 
-    def check(self, action: str, *, has_findings: bool) -> Decision:
-        step = self._client.gap(action, own_files=self._session.own_files, cwd=self._event.cwd, **self._who)
+    def check(self, action: str, findings: list[dict[str, Any]]) -> Decision:
+        """Installed for both the user and the project, the hook gets each call twice. They share one release."""
+        call = f"{self._event.call} {digest([finding['fingerprint'] for finding in findings])}"
+        if not self._session.take_call(call):
+            return None
+        spent = False
+        try:
+            step = self._client.gap(action, own_files=self._session.own_files, cwd=self._event.cwd, **self._who)
+            spent = step.proceed and step.stakes == "high"
+        finally:
+            self._session.leave_call(call, released=spent)
         if self._event.server:  # The retry of a call does not take up what that call deferred; the next call does.
-            self._session.note_remote(is_open=has_findings or bool(step.tasks or self._waiting()))
+            self._session.note_remote(is_open=bool(findings or step.tasks or self._waiting()))
         return self._hold(step)
 
     def plan(self) -> Decision:

@@ -57,10 +57,10 @@ class Event:
         command = fields.get("command")
         return command if isinstance(command, str) and command.strip() else None
 
-    @property
-    def call(self) -> str | None:
+    @cached_property
+    def call(self) -> str:
         """The same in every event about one use of a tool, and different on a retry."""
-        return digest(id, self.action) if (id := self.text("tool_use_id")) else None
+        return digest(self.text("tool_use_id") or os.urandom(8).hex(), self.action)
 
     @cached_property
     def settings(self) -> settings.Settings:

@@ -1,0 +1,63 @@
+"""Claude Code's side of a session, played in process: the events that it would send, in its own words."""
+
+import json
+from itertools import count
+
+from epistemics.adapters.hosts.claude_code import hook
+from epistemics.adapters.hosts.claude_code.event import Event
+
+GO, STOP = "Go ahead: this is taken care of", "Stop: something must change first"
+_IDS = count()
+
+
+def asked_in(text):
+    """The input for AskUserQuestion that a message gives the model."""
+    return json.JSONDecoder().raw_decode(text[text.index('{"questions"') :])[0]
+
+
+class Host:
+    def __init__(self, cwd, session="one"):
+        self.cwd, self.session = cwd, session
+
+    def event(self, name, **fields):
+        return {"hook_event_name": name, "session_id": self.session, "cwd": str(self.cwd), **fields}
+
+    def send(self, name, **fields):
+        """What the model is told, or None if the hook has no decision."""
+        decision = hook.decide(Event(self.event(name, **fields)))
+        if decision is None:
+            return None
+        specific = decision.get("hookSpecificOutput", {})
+        if name == "PreToolUse":
+            assert (specific["hookEventName"], specific["permissionDecision"]) == (name, "deny")
+            return specific["permissionDecisionReason"]
+        return specific.get("additionalContext") or decision.get("reason") or decision["systemMessage"]
+
+    def call(self, tool, input, **fields):
+        fields.setdefault("tool_use_id", f"toolu_{next(_IDS)}")
+        return self.send("PreToolUse", tool_name=tool, tool_input=input, **fields)
+
+    def bash(self, command, **fields):
+        return self.call("Bash", {"command": command}, **fields)
+
+    def say(self, prompt):
+        assert self.send("UserPromptSubmit", prompt=prompt) is None
+
+    def write(self, name, content):
+        """The agent writes a file, and nothing is asked."""
+        path = self.cwd / name
+        input = {"file_path": str(path), "content": content}
+        assert self.call("Write", input) is None
+        response = {"type": "update" if path.exists() else "create"}
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(content)
+        assert self.send("PostToolUse", tool_name="Write", tool_input=input, tool_response=response) is None
+
+    def answered(self, input, response):
+        return self.send("PostToolUse", tool_name="AskUserQuestion", tool_input=input, tool_response=response)
+
+    def ask(self, message, choice):
+        """The model asks as it was told to, and the user chooses a label or types."""
+        input = asked_in(message)
+        assert self.call("AskUserQuestion", input) is None
+        return self.answered(input, {"answers": {input["questions"][0]["question"]: choice}})

@@ -1,0 +1,111 @@
+"""Whatever comes in, and whatever fails: exit status 0, no traceback, harmless calls go on and grave ones are held."""
+
+import io
+import json
+import sys
+import threading
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from epistemics.adapters.hosts.claude_code import hook
+from epistemics.adapters.hosts.claude_code.event import Event
+from epistemics.adapters.hosts.claude_code.install import EVENTS
+from epistemics.adapters.hosts.cli import main
+from epistemics.adapters.workspace.git import Repository
+from tests.support import epistemics
+
+RESET = "git reset --hard"
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text("ab/\0\ud800\n", max_size=4),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["questions", "plan", "type"]), inner),
+    max_leaves=4,
+)
+
+
+@pytest.fixture
+def piped(monkeypatch, capsys):
+    def piped(data, *flags):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        assert main(["hook", "claude-code", *flags]) == 0
+        printed = capsys.readouterr()
+        assert printed.err == ""
+        return printed.out
+
+    return piped
+
+
+def bash(host, command):
+    return json.dumps(host.event("PreToolUse", tool_name="Bash", tool_input={"command": command}))
+
+
+@pytest.mark.parametrize(
+    "data", [b"", b"{", b"[]", b"null", b"{}", b"\xff\x00", b"[" * 100_000, b'{"hook_event_name": "New"}'], ids=len
+)
+def test_what_is_no_event_gets_no_answer(piped, data):
+    assert piped(data) == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_an_unknown_flag_changes_nothing(piped, host, encoding):
+    assert piped(bash(host, "ls").encode(encoding), "--from-the-future", "--server") == ""
+    assert '"deny"' in piped(bash(host, RESET).encode(encoding), "--from-the-future=1")
+
+
+def test_the_real_command_exits_0_either_way(host):
+    quiet, held = (epistemics("hook", "claude-code", "--new", input=bash(host, text)) for text in ("ls", RESET))
+    assert (quiet.returncode, quiet.stdout, held.returncode, held.stderr) == (0, "", 0, "")
+    assert json.loads(held.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+@given(
+    name=st.sampled_from(list(EVENTS)),
+    spoilt=st.dictionaries(
+        st.sampled_from("cwd session_id tool_name tool_input tool_response tool_use_id prompt agent_id".split()), JUNK
+    ),
+)
+def test_a_malformed_event_never_blocks_a_harmless_call(host, name, spoilt):
+    assert hook.decide(Event(json.loads(bash(host, "ls")) | {"hook_event_name": name} | spoilt)) is None
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [("EPISTEMICS_STORE", "sqlite:///{cwd}/api.py", "cannot use the store"), ("EPISTEMICS_SHADOW", "maybe", "shadow")],
+)
+def test_a_broken_store_or_setting_holds_only_what_is_irreversible(host, monkeypatch, variable, value, cause):
+    monkeypatch.setenv(variable, value.format(cwd=host.cwd))
+    assert host.bash("ls") is None and host.bash("npm test") is None
+    assert "could not check" in (refusal := host.bash(RESET)) and cause in refusal
+
+
+def test_a_mistake_in_the_repositorys_settings_is_named(host, shop):
+    shop.write({"epistemics.toml": "["})
+    assert host.bash("ls") is None
+    assert "epistemics.toml is not valid TOML" in host.bash(RESET)
+
+
+def test_a_probe_that_hangs_is_a_refusal_before_the_hosts_timer(host, monkeypatch):
+    over = threading.Event()
+
+    def hang(*_, **__):
+        over.wait()
+        raise RuntimeError("The test is over.")
+
+    monkeypatch.setattr(Repository, "git", hang)
+    assert host.bash("git status") is None
+    monkeypatch.setattr(hook, "DEADLINE", 0.2)
+    try:
+        assert "it took more than 0.2 seconds" in host.bash(RESET)
+    finally:
+        over.set()
+
+
+def test_an_answer_that_cannot_be_saved_is_reported(host, monkeypatch):
+    refusal = host.bash(RESET)
+    monkeypatch.setenv("EPISTEMICS_STORE", f"sqlite:///{host.cwd}/api.py")
+    assert "could not take the answer" in host.ask(refusal, "Go ahead: this is taken care of")
+
+
+def test_a_large_harmless_write_goes_on(host):
+    assert host.call("Write", {"file_path": str(host.cwd / "big.txt"), "content": "word " * 400_000}) is None
