@@ -107,7 +107,9 @@ def test_the_models_own_questions_are_left_alone(host):
 
 
 def test_the_refusal_says_how_a_person_answers_from_another_terminal(host):
-    run, request = re.search(r"`epistemics answer (\w+) (\S+) covered\|revise\|dismiss`", refusal := host.bash(RESET)).groups()
+    run, request = re.search(
+        r"`epistemics answer (\w+) (\S+) covered\|revise\|dismiss`", refusal := host.bash(RESET)
+    ).groups()
     with Client() as client:
         assert [step.run for step in client.runs(waiting=True)] == [run]
         client.answer(run, request, "covered")
