@@ -51,10 +51,10 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, **settings):
         self.programs, self.password, self.port = programs(), secrets.token_hex(12), free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="epistemics-postgres-"))
-        self._process = None
+        self._settings, self._process = SETTINGS | settings | {"port": self.port}, None
         self._as = {"cwd": self.folder, "env": {"LC_ALL": "C"}}
         (self.folder / "password").write_text(self.password)
         if os.geteuid() == 0:  # Postgres refuses to run as root.
@@ -84,7 +84,7 @@ class Postgres:
         return self.url(name)
 
     def start(self):
-        options = [f"--{name}={value}" for name, value in (SETTINGS | {"port": self.port}).items()]
+        options = [f"--{name}={value}" for name, value in self._settings.items()]
         with (self.folder / "log").open("a") as log:
             command = [self.programs / "postgres", "-D", "data", *options]
             self._process = subprocess.Popen(command, stdout=log, stderr=log, **self._as)
@@ -117,7 +117,7 @@ def sql(url, statement):
 @cache
 def _server():
     """One for each process, however many modules import the fixtures."""
-    server = Postgres()
+    server = Postgres(fsync="off")  # which only a power cut would notice
     atexit.register(server.__exit__)
     return server.__enter__()
 

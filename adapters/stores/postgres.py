@@ -13,7 +13,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from epistemics.adapters.stores.postgres_schema import CHANNEL, migrate
-from epistemics.adapters.stores.tables import Tables, cells, escape
+from epistemics.adapters.stores.tables import Tables, cells, note_cells
 from epistemics.fsm.errors import BadInput, Conflict, EpistemicsError, Fault
 from epistemics.fsm.memory import Change, digest
 from epistemics.fsm.ports import Snapshot
@@ -51,11 +51,7 @@ class PostgresStore(Tables):
         self._secret: bytes | None = None
 
     def commit(self, run: Snapshot | None, records: Sequence[str], changes: Sequence[Change]) -> None:
-        notes = [
-            {"verb": change.verb, "slot": digest(change.note.key)}
-            | {name: escape(text) for name, text in vars(change.note).items()}
-            for change in changes
-        ]
+        notes = [{"verb": change.verb, "slot": digest(change.note.key)} | note_cells(change.note) for change in changes]
         given: dict[str, Any] = cells(run, records) if run else {"touched": time.time()}
         given["changes"] = json.dumps(notes, ensure_ascii=False)
         with self._connection() as db:

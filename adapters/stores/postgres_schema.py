@@ -16,16 +16,16 @@ MIGRATIONS = (
     CREATE TABLE runs (
         number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, id text NOT NULL UNIQUE, version integer NOT NULL,
         protocol text NOT NULL, session text NOT NULL, owner text, waiting boolean NOT NULL, key text,
-        touched double precision NOT NULL, body text NOT NULL);
+        touched double precision NOT NULL, checksum bigint NOT NULL, body text NOT NULL);
     CREATE UNIQUE INDEX runs_by_key ON runs (key) WHERE waiting;
     CREATE INDEX runs_waiting ON runs (number) WHERE waiting;
     CREATE INDEX runs_by_session ON runs (session, number);
     CREATE INDEX runs_by_owner ON runs (owner, number) WHERE owner IS NOT NULL;
-    CREATE TABLE logs (place bigint PRIMARY KEY, lines text NOT NULL);
+    CREATE TABLE logs (place bigint PRIMARY KEY, checksum bigint NOT NULL, lines text NOT NULL);
     -- A key may be too long for an index, so its digest, the slot, stands in for it.
     CREATE TABLE notes (
-        topic text COLLATE "C", slot text, key text NOT NULL, touched double precision NOT NULL, value text NOT NULL,
-        PRIMARY KEY (topic, slot));
+        topic text COLLATE "C", slot text, key text NOT NULL, touched double precision NOT NULL,
+        checksum bigint NOT NULL, value text NOT NULL, PRIMARY KEY (topic, slot));
 
     CREATE FUNCTION drop_log() RETURNS trigger LANGUAGE plpgsql SET search_path = epistemics AS $$
     BEGIN
@@ -38,7 +38,7 @@ MIGRATIONS = (
     CREATE FUNCTION save(
         _changes json, _touched double precision, _id text = NULL, _version integer = NULL, _expected integer = NULL,
         _protocol text = NULL, _session text = NULL, _owner text = NULL, _waiting boolean = NULL, _key text = NULL,
-        _body text = NULL, _lines text = NULL
+        _body text = NULL, _body_sum bigint = NULL, _lines text = NULL, _lines_sum bigint = NULL
     ) RETURNS void LANGUAGE plpgsql AS $$
     DECLARE
         saved bigint;
@@ -46,26 +46,31 @@ MIGRATIONS = (
     BEGIN
         IF _expected = 0 THEN
             INSERT INTO runs
-                VALUES (DEFAULT, _id, _version, _protocol, _session, _owner, _waiting, _key, _touched, _body)
+                VALUES (DEFAULT, _id, _version, _protocol, _session, _owner, _waiting, _key, _touched, _body_sum, _body)
                 RETURNING number INTO saved;
         ELSIF _expected > 0 THEN
-            UPDATE runs SET version = _version, waiting = _waiting, touched = _touched, body = _body
+            UPDATE runs SET
+                version = _version, waiting = _waiting, touched = _touched, checksum = _body_sum, body = _body
                 WHERE id = _id AND version = _expected RETURNING number INTO saved;
         END IF;
         IF _id IS NOT NULL THEN
             IF saved IS NULL THEN RAISE unique_violation; END IF;
-            INSERT INTO logs VALUES ((saved << 32) + _version, _lines);
+            INSERT INTO logs VALUES ((saved << 32) + _version, _lines_sum, _lines);
             PERFORM pg_notify('epistemics_runs', _id);
         END IF;
         FOR change IN
-            SELECT * FROM json_to_recordset(_changes) AS given(verb text, topic text, slot text, key text, value text)
+            SELECT * FROM json_to_recordset(_changes)
+                AS given(verb text, topic text, slot text, key text, checksum bigint, value text)
         LOOP
             CASE change.verb
             WHEN 'keep' THEN
-                INSERT INTO notes VALUES (change.topic, change.slot, change.key, _touched, change.value)
-                    ON CONFLICT (topic, slot) DO UPDATE SET touched = _touched, value = change.value;
+                INSERT INTO notes
+                    VALUES (change.topic, change.slot, change.key, _touched, change.checksum, change.value)
+                    ON CONFLICT (topic, slot) DO UPDATE
+                    SET touched = _touched, checksum = change.checksum, value = change.value;
             WHEN 'create' THEN
-                INSERT INTO notes VALUES (change.topic, change.slot, change.key, _touched, change.value);
+                INSERT INTO notes
+                    VALUES (change.topic, change.slot, change.key, _touched, change.checksum, change.value);
             WHEN 'forget' THEN
                 DELETE FROM notes WHERE topic = change.topic AND slot = change.slot;
             WHEN 'claim' THEN

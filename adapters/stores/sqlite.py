@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from epistemics.adapters.stores.tables import Tables, cells, escape
+from epistemics.adapters.stores.tables import Tables, cells, note_cells
 from epistemics.fsm.errors import BadInput, Conflict, EpistemicsError, Fault
 from epistemics.fsm.memory import Change
 from epistemics.fsm.ports import Snapshot
@@ -26,26 +26,28 @@ MIGRATIONS = (
         """CREATE TABLE runs (
             number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, version INTEGER NOT NULL, protocol TEXT NOT NULL,
             session TEXT NOT NULL, owner TEXT, waiting INTEGER NOT NULL, key TEXT, touched REAL NOT NULL,
-            body TEXT NOT NULL)""",
+            checksum INTEGER NOT NULL, body TEXT NOT NULL)""",
         "CREATE UNIQUE INDEX runs_by_key ON runs (key) WHERE waiting",
         "CREATE INDEX runs_waiting ON runs (number) WHERE waiting",
         "CREATE INDEX runs_by_session ON runs (session)",
         "CREATE INDEX runs_by_owner ON runs (owner) WHERE owner IS NOT NULL",
-        "CREATE TABLE logs (place INTEGER PRIMARY KEY, lines TEXT NOT NULL)",
+        "CREATE TABLE logs (place INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, lines TEXT NOT NULL)",
         """CREATE TRIGGER logs_go_with_runs AFTER DELETE ON runs BEGIN
             DELETE FROM logs WHERE place BETWEEN old.number << 32 AND (old.number << 32) + old.version; END""",
         """CREATE TABLE notes (
-            topic TEXT, key TEXT, touched REAL NOT NULL, value TEXT NOT NULL, PRIMARY KEY (topic, key)
-        ) WITHOUT ROWID""",
+            topic TEXT, key TEXT, touched REAL NOT NULL, checksum INTEGER NOT NULL, value TEXT NOT NULL,
+            PRIMARY KEY (topic, key)) WITHOUT ROWID""",
     ),
 )
 
-_START = "INSERT INTO runs VALUES (NULL, :id, :version, :protocol, :session, :owner, :waiting, :key, :touched, :body)"
-_MOVE = "UPDATE runs SET version = :version, touched = :touched, body = :body{} WHERE id = :id AND version = :expected"
-_LOG = "INSERT INTO logs VALUES ((SELECT number << 32 FROM runs WHERE id = :id) + :version, :lines)"
+_START = """INSERT INTO runs
+    VALUES (NULL, :id, :version, :protocol, :session, :owner, :waiting, :key, :touched, :body_sum, :body)"""
+_MOVE = """UPDATE runs SET version = :version, touched = :touched, checksum = :body_sum, body = :body{}
+    WHERE id = :id AND version = :expected"""
+_LOG = "INSERT INTO logs VALUES ((SELECT number << 32 FROM runs WHERE id = :id) + :version, :lines_sum, :lines)"
 _CHANGES = {
-    "keep": "INSERT OR REPLACE INTO notes VALUES (:topic, :key, :touched, :value)",
-    "create": "INSERT OR IGNORE INTO notes VALUES (:topic, :key, :touched, :value)",
+    "keep": "INSERT OR REPLACE INTO notes VALUES (:topic, :key, :touched, :checksum, :value)",
+    "create": "INSERT OR IGNORE INTO notes VALUES (:topic, :key, :touched, :checksum, :value)",
     "forget": "DELETE FROM notes WHERE topic = :topic AND key = :key",
     "claim": "DELETE FROM notes WHERE topic = :topic AND key = :key AND value = :value",
 }
@@ -64,8 +66,7 @@ class SQLiteStore(Tables):
             if run:
                 _save(db, cells(run, records))
             for change in changes:
-                note = {name: escape(text) for name, text in vars(change.note).items()}
-                done = db.execute(_CHANGES[change.verb], note | {"touched": time.time()}).rowcount
+                done = db.execute(_CHANGES[change.verb], note_cells(change.note) | {"touched": time.time()}).rowcount
                 if not done and change.verb != "forget":
                     raise Conflict("someone else got to a note first")
 

@@ -2,14 +2,17 @@
 
 `runs` has one row for each run. `logs` has one for each commit, with its records as JSON Lines, at the `place`
 (number << 32) + version: a run's log is one range of the primary key, and a commit has no other index to write.
+Every row has a `checksum` of its text: a database does not notice a flipped bit, which could lower the stakes.
 """
 
 import re
 import time
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from epistemics.fsm.errors import Fault
 from epistemics.fsm.memory import Note
 from epistemics.fsm.ports import Snapshot
 
@@ -20,7 +23,9 @@ BATCH = 200  # rows that an export reads, or a pruning removes, while others wai
 
 # The kinds of topic that belong to a session, and so age with its runs. Clearances go first, since a newer note
 # may be what voids one. Any other kind (tokens, marks, the outbox, a project's dimensions) is never pruned.
-SESSION_NOTES = "clearance answers call changed created deferred dismissed raised said settled".split()
+SESSION_NOTES = "clearance answers call changed created deferred dismissed raised remote said settled".split()
+
+_DAMAGED = "a log or a note in the store is damaged; restore the store from a backup"
 
 
 class Tables(ABC):
@@ -46,18 +51,22 @@ class Tables(ABC):
 
     def log(self, run: str) -> Sequence[str]:
         start = "(SELECT number << 32 FROM runs WHERE id = ?)"
-        query = f"SELECT lines FROM logs WHERE place > {start} AND place < {start} + 4294967296 ORDER BY place"
-        return [line for (lines,) in self._rows(query, run, run) for line in lines.split("\n")]
+        query = (
+            f"SELECT checksum, lines FROM logs WHERE place > {start} AND place < {start} + 4294967296 ORDER BY place"
+        )
+        return [line for row in self._rows(query, run, run) for line in _intact(*row)[0].split("\n")]
 
     def records(self) -> Iterator[str]:
-        place = 0
-        while rows := self._rows(f"SELECT place, lines FROM logs WHERE place > ? ORDER BY place LIMIT {BATCH}", place):
+        query, place = f"SELECT place, checksum, lines FROM logs WHERE place > ? ORDER BY place LIMIT {BATCH}", 0
+        while rows := self._rows(query, place):
+            if rows[-1][0] <= place:
+                raise Fault(_DAMAGED)
             place = rows[-1][0]
-            yield from (line for _, lines in rows for line in lines.split("\n"))
+            yield from (line for _, *row in rows for line in _intact(*row)[0].split("\n"))
 
     def recall(self, topics: Sequence[str]) -> Sequence[Note]:
-        query = f"SELECT topic, key, value FROM notes WHERE topic IN ({', '.join('?' * len(topics))})"
-        return [Note(*row) for row in self._rows(query, *topics)] if topics else []
+        query = f"SELECT topic, checksum, key, value FROM notes WHERE topic IN ({', '.join('?' * len(topics))})"
+        return [Note(topic, *_intact(*row)) for topic, *row in self._rows(query, *topics)] if topics else []
 
     def prune(self, older_than: "timedelta") -> int:
         cutoff, removed, last = time.time() - older_than.total_seconds(), 0, 0
@@ -85,16 +94,34 @@ class Tables(ABC):
         return list(self._snapshots(f"{where} ORDER BY number DESC LIMIT {limit:d}", *given.values()))
 
     def _snapshots(self, where: str, *values: object) -> Iterator[Snapshot]:
-        query = f"SELECT id, version, protocol, session, waiting, key, body FROM runs WHERE {where}"
-        for id, version, protocol, session, waiting, key, body in self._rows(query, *values):
+        query = f"SELECT id, version, protocol, session, waiting, key, checksum, body FROM runs WHERE {where}"
+        for id, version, protocol, session, waiting, key, expected, body in self._rows(query, *values):
+            # A damaged run has no body, which is reported to whoever opens it and hides no other run.
+            body = body if checksum(body) == expected else ""
             yield Snapshot(id, version, protocol, session, bool(waiting), key, body)
 
 
 def cells(run: Snapshot, records: Sequence[str]) -> dict[str, Any]:
     """What a commit writes of a run, by name."""
-    named = vars(run) | {"owner": owner(run.session), "lines": "\n".join(records)}
+    lines = "\n".join(records)
+    named = vars(run) | {"owner": owner(run.session), "lines": lines}
     escaped = {name: escape(value) if isinstance(value, str) else value for name, value in named.items()}
-    return escaped | {"expected": run.version - len(records), "touched": time.time()}
+    sums = {"body_sum": checksum(run.body), "lines_sum": checksum(lines)}
+    return escaped | sums | {"expected": run.version - len(records), "touched": time.time()}
+
+
+def note_cells(note: Note) -> dict[str, Any]:
+    return {name: escape(text) for name, text in vars(note).items()} | {"checksum": checksum(note.key, note.value)}
+
+
+def checksum(*texts: object) -> int:
+    return zlib.crc32("".join(map(str, texts)).encode(errors="surrogatepass"))
+
+
+def _intact(expected: object, *texts: str) -> tuple[str, ...]:
+    if checksum(*texts) != expected:
+        raise Fault(_DAMAGED)
+    return texts
 
 
 def owner(session: str) -> str | None:

@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
-from itertools import count
 from pathlib import Path
 
 import httpx
@@ -61,9 +60,9 @@ class Team:
 
     def call(self, who, replica, path, body=None):
         headers, deadline = {"authorization": f"Bearer {self._tokens[who]}"}, time.monotonic() + 180
-        for turn in count(replica):
+        while True:
+            url, replica = f"{self.replicas[replica].url}/v1/{path}", 1 - replica
             try:
-                url = f"{self.replicas[turn % 2].url}/v1/{path}"
                 response = self.http.request("POST" if body else "GET", url, json=body, headers=headers)
             except httpx.TransportError:
                 self.seen.append("no reply")
@@ -140,4 +139,6 @@ def test_no_acknowledged_answer_is_lost_or_applied_twice(postgres, database):  #
 
     assert {503, "no reply"} <= set(team.seen), "the faults came too late to matter"
     assert not any("Traceback" in replica.log.read_text() for replica in replicas)
-    print(Counter(team.seen), f"notices: {len(delivered)} sent, {delivered.total() - len(delivered)} twice", len(pending))
+    print(
+        Counter(team.seen), f"notices: {len(delivered)} sent, {delivered.total() - len(delivered)} twice", len(pending)
+    )

@@ -8,16 +8,17 @@ def fill(store, copies, owner=None):
     name = "CAST(i * 2654435761 / 4096 & 1048575 AS text) || '-' || i"  # scattered, as real ids are
     in_sqlite = hasattr(store, "path")
     store._rows(
-        f"""{each} INSERT INTO runs (id, version, protocol, session, owner, waiting, touched, body)
-        SELECT {name}, version, protocol, ? || {name}, ?, FALSE, touched, body FROM n, runs WHERE number = {first}""",
+        f"""{each} INSERT INTO runs (id, version, protocol, session, owner, waiting, touched, checksum, body)
+        SELECT {name}, version, protocol, ? || {name}, ?, FALSE, touched, checksum, body
+        FROM n, runs WHERE number = {first}""",
         owner or "",
         owner,
     )
     store._rows(
-        f"""INSERT INTO logs SELECT (number << 32) + (place & 4294967295), lines FROM runs, logs
+        f"""INSERT INTO logs SELECT (number << 32) + (place & 4294967295), logs.checksum, lines FROM runs, logs
         WHERE number > {last} AND place BETWEEN {first << 32} AND {(first + 1) << 32}"""
     )
-    columns = "key, touched, value" if in_sqlite else "slot, key, touched, value"
+    columns = "key, touched, checksum, value" if in_sqlite else "slot, key, touched, checksum, value"
     store._rows(f"{each} INSERT INTO notes SELECT topic || {name}, {columns} FROM n, (SELECT * FROM notes LIMIT 4) a")
     if not in_sqlite:
         store._rows("ANALYZE")  # as autovacuum would have, long before

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from epistemics import BadInput, Fault
+from epistemics import BadInput, Client, Fault
 from epistemics.adapters.stores import sqlite
 from tests.adapters.stores import campaigns
 from tests.adapters.stores.campaigns import answer, opened, start, whole
@@ -87,6 +87,16 @@ def test_a_file_cut_to_nothing_keeps_the_commits_beside_it(size):
     assert (FILE.stat().st_size, Path("runs.db-wal").read_bytes()) == (size, logged)
 
 
+@pytest.mark.parametrize(("table", "column"), [("runs", "body"), ("logs", "lines"), ("notes", "value")])
+def test_text_that_changed_behind_our_back_is_not_believed(store, table, column):
+    client = Client(store, evaluator=campaigns.Instant())
+    step = answer(client, start(client, "one"), "a")
+    store._rows(f"UPDATE {table} SET {column} = replace({column}, 'true', 'false') || ' '")
+    with pytest.raises(Fault, match="damaged"):
+        client.log(step.run)
+        client.gap("drop table users", session="one", cwd="/")
+
+
 def overwritten(data, at, new):
     return data[:at] + new + data[at + len(new) :]
 
@@ -106,14 +116,15 @@ DAMAGE = {
 def test_a_corrupt_store_is_reported_and_never_replaced_or_taken_for_consent(kind):
     with opened(URL) as client:
         steps = [answer(client, start(client, session), "a") for session in range(3)]
+        records = set(client._store.records())
     data, chance, tally = FILE.read_bytes(), random.Random(kind), Counter()
     for _ in range(10 * SCALE):
         FILE.write_bytes(damaged := DAMAGE[kind](data, chance))
         try:
             with opened(URL) as client:
-                list(client._store.records())
+                assert set(client._store.records()) <= records
                 for session, step in enumerate(steps):
-                    assert not any(seen.proceed for seen in client.runs(session=str(session)))
+                    assert client.runs(session=str(session)) in ([step], [])
                     assert not answer(client, step, "b").proceed
                     assert not start(client, session).proceed
             tally["went on"] += 1

@@ -45,7 +45,7 @@ def test_a_page_does_no_more_work_in_a_larger_store(options, tmp_path):
             with closing(sqlite3.connect(store.path)) as db, db:
                 rows = [(str(number), ("ann/", "bob/")[number > 20]) for number in range(size)]
                 db.executemany(
-                    "INSERT INTO runs VALUES (NULL, :id, 1, 'p', :owner || :id, :owner, 0, NULL, 0, '')",
+                    "INSERT INTO runs VALUES (NULL, :id, 1, 'p', :owner || :id, :owner, 0, NULL, 0, 0, '')",
                     [{"id": id, "owner": owner} for id, owner in rows],
                 )
             steps = []
