@@ -25,7 +25,7 @@ from epistemics.fsm.intake import Intake
 from epistemics.fsm.ledger import Ledger
 from epistemics.fsm.loops import Work
 from epistemics.fsm.masking import mask, take_action, take_json, take_text
-from epistemics.fsm.ports import Channel, Editor, Evaluator, Store
+from epistemics.fsm.ports import Channel, Evaluator, Store
 from epistemics.fsm.run import Scope
 from epistemics.fsm.step import Answer, Step
 from epistemics.marks import Marks
@@ -36,6 +36,8 @@ from epistemics.protocols.syneidesis.types import Boundary, Decision, Scan
 from epistemics.records import Records
 
 if TYPE_CHECKING:
+    from epistemics.adapters.editors import EditorChoice
+    from epistemics.adapters.evaluators import EvaluatorChoice
     from epistemics.remote import Connection, Remote
 
 Where = str | os.PathLike[str]
@@ -46,18 +48,18 @@ class Operations:
         self,
         store: Store | str | None = None,
         *,
-        evaluator: Evaluator | str | Sequence[Evaluator | str] | None = None,
+        evaluator: "EvaluatorChoice | None" = None,
         channel: Channel | None = None,
-        editor: Editor | str | None = None,
+        editor: "EditorChoice | None" = None,
         timeout: float | None = None,
         server: str | None = None,
         token: str | None = None,
     ) -> None:
         """
-        `store` is a URL or a store of your own. `evaluator` is "embedded", "host" (the caller scans), one of your own,
-        or several to pool. `editor` is "embedded", "none" or one of your own. All three default to the settings. A
-        request that no adapter serves comes back in the step.
-        An evaluator that takes more than `timeout` seconds is a `Fault`.
+        `store` is a URL or a store of your own. `evaluator` is "embedded", "host" (the caller scans), a model
+        (PROVIDER:MODEL, or one of pydantic-ai's), one of your own, or several to pool. `editor` is "embedded", "none",
+        a model or one of your own. All three default to the settings. A request that no adapter serves comes back in
+        the step. An evaluator that takes more than `timeout` seconds is a `Fault`.
 
         With a `server` and its `token`, runs live on that service and its inbox takes the place of `channel`. Both
         default to the settings, unless a `store` is given.
@@ -69,6 +71,7 @@ class Operations:
             raise BadInput("runs live either in a store or on a server; give only one of the two")
         server = configured.server if server is None and store is None else server
         store = "memory:" if server else configured.store if store is None else store
+        self._server = server.strip().rstrip("/") if server else None
         self._trusts_relayed = configured.trust_relayed
         self._owns_store = isinstance(store, str)
         self._store = open_store(store) if isinstance(store, str) else store
@@ -149,7 +152,7 @@ class Operations:
         Or it is `result`. There, and in `context`, a `str` is the text itself and a `Path` is a file.
         """
         folder = _folder(cwd)
-        workspace, project = Folder(str(folder)), _project(folder)
+        workspace, project = Folder(str(folder)), project_of(folder)
         if result is None:
             commit = workspace.base(base or "HEAD")
             read = from_change(Folder(str(project)), commit, [_inside(project, folder, path) for path in paths])
@@ -223,7 +226,7 @@ class Operations:
     def _report(self, cwd: Where = ".") -> Work[list[dimensions.Dimension]]:
         """The dimensions of fit that have come up in this project, across sessions."""
         yield from ()
-        return self._records.report(str(_project(_folder(cwd))))
+        return self._records.report(str(project_of(_folder(cwd))))
 
     def _close(self) -> Work[None]:
         """Close the store, unless it was handed in."""
@@ -259,7 +262,7 @@ def _folder(cwd: Where) -> Path:
     return folder
 
 
-def _project(folder: Path) -> Path:
+def project_of(folder: Path) -> Path:
     repository = Repository.around(folder)
     return repository.root if repository else folder
 

@@ -1,5 +1,6 @@
 """Drives runs that live on a service. What needs the files is done here, and sent as this agent's attestation."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +8,6 @@ from typing import Any
 
 from epistemics.adapters.evaluators import EMBEDDED, HOST
 from epistemics.adapters.evaluators.attested import Attested
-from epistemics.adapters.workspace.git import Repository
 from epistemics.fsm.errors import BadInput, Fault
 from epistemics.fsm.intake import EVALUATED, Intake, _metered, describe
 from epistemics.fsm.ledger import Draft
@@ -21,6 +21,7 @@ from epistemics.fsm.replay import read
 from epistemics.fsm.run import Scope
 from epistemics.fsm.step import AdaptRequest, Answer, Step
 from epistemics.fsm.table import Offer
+from epistemics.operations import project_of
 from epistemics.remote_http import Connection as Connection
 
 GAP = "syneidesis"
@@ -72,6 +73,9 @@ class Remote:
         if protocol != GAP:
             return (yield from self._attend(self.service.post(body, "contextualize")))
         draft = self._begin(scope, subject)
+        # The project may move, but the same words in two of its folders are two actions.
+        if (folder := Path(scope.cwd)) != (root := project_of(folder)):
+            body["identity"] = digest(body["identity"], folder.relative_to(root).as_posix())
         body |= yield from self._scan(draft, own)
         try:
             step = self.service.post(body, "gap")
@@ -141,6 +145,9 @@ class Remote:
         if not names:
             return {}
         seen = yield from self.intake.look(draft, names)
+        root = re.compile(rf"(?<!\S){re.escape(str(project_of(Path(draft.run.case.scope.cwd))))}(?![^/\s])")
+        for gap in seen["input"]["gaps"]:  # A gap is known by its subject, which must not change when the job moves.
+            gap["subject"], *gap["blocked_by"] = (root.sub(".", name) for name in (gap["subject"], *gap["blocked_by"]))
         return {"attested": seen["input"], "usage": seen["usage"]}
 
     def _skipped(self, draft: Draft, scan: object) -> Step | None:
@@ -177,8 +184,7 @@ def _here(cwd: str, base: str | None) -> str:
     """The run's folder; or, for a job that came back where that does not exist, the one that it is in now."""
     if Path(cwd).is_absolute() and Path(cwd).is_dir():
         return cwd
-    repository = Repository.around(Path.cwd()) if base else None
-    return str(repository.root if repository else Path.cwd())
+    return str(project_of(Path.cwd()) if base else Path.cwd())
 
 
 def _unless_faulted(step: Step) -> Step:

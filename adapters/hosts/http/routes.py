@@ -94,7 +94,10 @@ def router(service: Service) -> APIRouter:
                 is_open = step.question and asked and step.question.id == asked.id
                 if not is_open or loop.time() >= end or service.bell.closed:
                     return Response(step.model_dump_json(), media_type=JSON)
-                await asyncio.wait([rung], timeout=end - loop.time())
+                gone = asyncio.ensure_future(_departure(http))
+                await asyncio.wait([rung, gone], timeout=end - loop.time(), return_when=asyncio.FIRST_COMPLETED)
+                if not gone.cancel():
+                    end = loop.time()
 
     @api.get("/runs/{run}/log", response_class=Response, responses={200: {"content": {LINES: {}}}})
     def log(http: Request, run: str) -> Response:
@@ -117,6 +120,11 @@ def router(service: Service) -> APIRouter:
         return service.report(_caller(http), project)
 
     return api
+
+
+async def _departure(http: Request) -> None:
+    while (await http.receive())["type"] != "http.disconnect":
+        pass
 
 
 def _caller(http: Request) -> Caller:

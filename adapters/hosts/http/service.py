@@ -35,7 +35,7 @@ from epistemics.marks import Marks
 from epistemics.operations import session_name
 from epistemics.protocols.epharmoge import dimensions
 from epistemics.protocols.epharmoge.types import Result, Review, Subject
-from epistemics.protocols.syneidesis import keys
+from epistemics.protocols.syneidesis import keys, rules
 from epistemics.protocols.syneidesis.types import Decision
 
 DEADLINE = Caller("deadline", "reviewer")
@@ -174,6 +174,8 @@ class Service:
             return self._driver(require(caller, "agent"), self._blind)
         scan = body.attested.model_dump(mode="json", exclude_defaults=True)
         take_json(scan)  # Too much is the caller's mistake, and not a fault of the run.
+        if loop := rules.cycle(body.attested.gaps):
+            raise BadInput(f"blocked_by forms the cycle {' -> '.join(map(repr, loop))}; remove one link")
         signed = {"by": caller.name, "channel": Attested.name, "usage": take_usage(body.usage)}
         return self._driver(require(caller, "agent"), Attested(scan), scans=signed)
 

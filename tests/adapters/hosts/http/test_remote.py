@@ -1,0 +1,248 @@
+"""`Client(server=…)`: probes beside the agent, questions on the service."""
+
+import asyncio
+import json
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+import epistemics
+from epistemics import AsyncClient, BadInput, Client, Fault, MemoryStore, StaleRequest, UnknownRun
+from epistemics.adapters.hosts.http.server import listen
+
+RESET = "git reset --hard"
+GRAVE = {
+    "high_impact": True,
+    "gaps": [{"type": "procedural", "subject": "backup", "question": "Is there a backup?", "irreversible": True}],
+}
+
+
+@pytest.fixture
+def dirty(repo):
+    return repo.commit({"api.py": "", "db.py": "", "ui.py": ""}).write({"api.py": "x\n" * 41})
+
+
+@pytest.fixture
+def misfit(repo):
+    """Two things that do not fit: a library that is not declared, and syntax that is too new."""
+    repo.commit({"pyproject.toml": '[project]\nname = "shop"\nrequires-python = ">=3.8"\ndependencies = ["attrs"]\n'})
+    return repo.write({"load.py": "import yaml\n", "pick.py": "match 1:\n    case 1:\n        pass\n"})
+
+
+def say(served, step, option, **options):
+    return served.client("ana").answer(step.run, step.request.id, option, **options)
+
+
+def inputs(client, run):
+    given = (json.loads(line).get("input") for line in client.log(run))
+    return [(item["by"], item.get("channel")) for item in given if item]
+
+
+def test_a_question_cites_the_agents_files_and_the_log_says_who_saw_what(served, dirty):
+    bot = served.client()
+    asked = bot.gap(RESET, session="job", cwd=dirty.path)
+    assert ("api.py" in asked.question.context, asked.agent, asked.session) == (True, "bot", "job")
+    assert say(served, asked, "covered").outcome == "audited"
+    assert inputs(bot, asked.run) == [("caller", None), ("bot", "attested"), ("ana", "http"), ("service", None)]
+    assert epistemics.replay(bot.log(asked.run)).step.proceed
+    assert bot.gap(RESET, session="job", cwd=dirty.path).proceed
+
+
+@pytest.mark.parametrize("how", ["gap", "resume"])
+def test_what_changed_during_the_wait_is_asked_again(served, dirty, how):
+    bot = served.client()
+    asked = bot.gap(RESET, session="job", cwd=dirty.path)
+    say(served, asked, "covered")
+    dirty.write({"db.py": "more\n"})
+    again = bot.resume(asked.run) if how == "resume" else bot.gap(RESET, session="job", cwd=dirty.path)
+    assert not again.proceed and "db.py" in again.question.context
+
+
+def test_a_cause_that_was_fixed_withdraws_the_question(served, dirty):
+    asked = served.client().gap(RESET, cwd=dirty.path)
+    dirty.commit()
+    step = served.client().resume(asked.run)
+    assert (step.run, step.proceed, step.tasks[0].resolution) == (asked.run, True, "withdrawn")
+
+
+@pytest.mark.parametrize("action", [RESET, "rm api.py", "echo > api.py", "git checkout -- ."])
+def test_a_job_that_restarts_in_another_folder_finds_its_run(served, dirty, tmp_path, monkeypatch, action):
+    asked = served.client().gap(action, session="job", cwd=dirty.path)
+    shutil.copytree(dirty.path, second := tmp_path / "second", copy_function=shutil.copy)
+    shutil.rmtree(dirty.path)
+    monkeypatch.chdir(second)
+    for step in served.client().gap(action, session="job"), served.client().resume(asked.run):
+        assert (step.run, step.request.id, len(step.tasks)) == (asked.run, asked.request.id, 1)
+    say(served, asked, "covered")
+    assert served.client().gap(action, session="job").proceed
+
+
+def test_the_same_words_in_two_folders_of_a_project_are_two_runs(served, repo):
+    repo.write({"a/data.csv": "1", "b/data.csv": "2"})
+    assert len({served.client().gap("rm data.csv", session="job", cwd=repo.path / name).run for name in "aba"}) == 2
+
+
+def test_one_of_many_workers_gets_a_release_at_high_stakes(served):
+    def check(_=None):
+        return served.client().gap("drop it", attested=GRAVE, session="job")
+
+    say(served, check(), "covered")
+    with ThreadPoolExecutor(6) as pool:
+        assert sum(step.proceed for step in pool.map(check, range(6))) == 1
+
+
+def test_resuming_what_only_its_caller_can_see_releases_nothing(served):
+    asked = served.client().gap("drop it", attested=GRAVE)
+    say(served, asked, "covered")
+    assert not served.client().resume(asked.run).proceed
+
+
+def test_secrets_stay_with_the_agent_and_masked_twins_stay_apart(served, monkeypatch):
+    bot, sent = served.client(), []
+    really_open = bot._records._opener.open
+    monkeypatch.setattr(bot._records._opener, "open", lambda r, **k: sent.append(r.data) or really_open(r, **k))
+    one, two, one_again = (
+        bot.gap(f"DB_PASSWORD=hunter{n} ./wipe", said="the token=abc123xyz", attested=GRAVE, session="job")
+        for n in "121"
+    )
+    assert (one.action == two.action, one.run == two.run, one.run == one_again.run) == (True, False, True)
+    assert len(sent) == 3 and not any(b"hunter" in data or b"abc123xyz" in data for data in sent)
+
+
+def test_an_agent_cannot_answer_and_a_models_word_settles_nothing(served):
+    asked = served.client().gap("drop it", attested=GRAVE)
+    with pytest.raises(BadInput, match="may not answer"):
+        served.client().answer(asked.run, asked.request.id, "covered")
+    assert say(served, asked, "covered", relayed=True).question
+    with pytest.raises(UnknownRun):
+        served.client("other").step(asked.run)
+    with pytest.raises(StaleRequest):
+        served.client("ana").answer(asked.run, "ask-9", "covered")
+
+
+def test_a_hosts_quotes_are_checked_against_the_agents_files(served, dirty):
+    bot = served.client(evaluator="host")
+    step = bot.gap("deploy", cwd=dirty.write({"NOTES": "Friday is frozen"}).path)
+
+    def scan(quote):
+        evidence = [{"source": "NOTES", "quote": quote}]
+        return {"gaps": [{"type": "procedural", "subject": "freeze", "question": "Today?", "evidence": evidence}]}
+
+    with pytest.raises(BadInput, match="does not occur"):
+        bot.reply(step.run, step.request.id, scan("Monday"))
+    asked = bot.reply(step.run, step.request.id, scan("Friday"))
+    assert bot.reply(step.run, step.request.id, scan("Friday")) == asked
+    with pytest.raises(StaleRequest):
+        bot.reply(step.run, step.request.id, {})
+    rescan = say(served, asked, "covered")
+    assert bot.reply(rescan.run, rescan.request.id, {}).outcome == "audited"
+
+
+class Own:
+    name = "own"
+
+    def __init__(self, quote):
+        self.quote = quote
+
+    async def scan(self, request):
+        gap = {"type": "assumption", "subject": "s", "question": "Sure?"}
+        return {"gaps": [gap | {"evidence": [{"source": "action", "quote": self.quote}]}]}
+
+
+def test_the_agents_own_evaluator_runs_beside_it_and_holds_up_no_reviewer(served, dirty):
+    def check(quote):
+        client = AsyncClient(server=served.url, token=served.tokens["bot"], evaluator=["embedded", Own(quote)])
+        return asyncio.run(client.gap(RESET, cwd=dirty.path))
+
+    with pytest.raises(Fault, match="does not occur"):
+        check("invented")
+    assert say(served, say(served, check("reset"), "covered"), "covered").outcome == "audited"
+
+
+def test_a_change_is_reviewed_adapted_and_scanned_again(served, misfit):
+    bot = served.client()
+    first = bot.contextualize(cwd=misfit.path, session="job")
+    assert len(first.tasks) == 2
+    second = say(served, first, "dismiss")  # with the agent away
+    assert "adapt" in [option.id for option in second.question.options]
+    adapting = say(served, second, "adapt", text="do without it")
+    assert bot.resume(first.run).request.kind == "adapt"
+    misfit.write({adapting.request.task.evidence[0].source: "import numpy\n"})
+    emerged = bot.reply(first.run, adapting.request.id, {"summary": "rewritten"})
+    assert (emerged.trace[1].change, "numpy" in emerged.question.context) == ("rewritten", True)
+    assert say(served, emerged, "dismiss").outcome == "contextualized"
+    assert epistemics.replay(bot.log(first.run)).step.proceed
+    assert "dependency" in [dimension.name for dimension in bot.report(misfit.path)]
+    assert served.client("other").report(misfit.path) == []
+
+
+def test_the_agents_editor_adapts_when_the_agent_comes_back(served, misfit):
+    Path(misfit.path / "pick.py").unlink()
+    asked = served.client().contextualize(cwd=misfit.path)
+    reviewer = served.client("ana", editor="embedded")
+    assert reviewer.answer(asked.run, asked.request.id, asked.question.options[0].id).request.kind == "adapt"
+    assert "yaml" not in (misfit.path / "pyproject.toml").read_text().lower()
+    assert served.client(editor="embedded").resume(asked.run).outcome == "contextualized"
+    assert "yaml" in (misfit.path / "pyproject.toml").read_text().lower()
+
+
+def test_marks_are_written_once_and_belong_to_their_token(served):
+    mine, theirs = served.client()._marks, served.client("other")._marks
+    assert [mine.get("job", "a b&c"), mine.set_once("job", "a b&c", "1")] == [None, True]
+    assert [mine.set_once("job", "a b&c", "2"), mine.get("job", "a b&c")] == [False, "1"]
+    assert theirs.get("job", "a b&c") is None
+
+
+def test_lists_go_past_a_page(served, monkeypatch):
+    monkeypatch.setattr("epistemics.remote_http.PAGE", 2)
+    bot = served.client()
+    runs = [bot.gap(f"drop {n}", attested=GRAVE, session="job" if n % 2 else "job2").run for n in range(7)][::-1]
+    assert [step.run for step in bot.runs(limit=5)] == runs[:5]
+    assert [step.run for step in bot.runs(session="job", waiting=True)] == runs[1::2]
+
+
+def test_with_the_service_away_only_what_reads_goes_on(dirty):
+    with listen("127.0.0.1", 0) as ours:
+        url = f"http://127.0.0.1:{ours.getsockname()[1]}"
+    bot = Client(server=url, token="t")
+    assert bot.gap("git status", cwd=dirty.path).proceed
+    for action in RESET, "touch new":
+        with pytest.raises(Fault, match="cannot reach"):
+            bot.gap(action, cwd=dirty.path)
+
+
+@pytest.mark.parametrize(("status", "body"), [(200, b"<html>"), (200, b'{"proceed": true}'), (302, b""), (502, b"[]")])
+def test_what_is_not_the_service_is_a_fault(status, body):
+    paths = []
+
+    class Proxy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            paths.append(self.path)
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.wfile.write(b"HTTP/1.0 %d X\r\nLocation: /elsewhere\r\n\r\n%s" % (status, body))
+
+        do_GET = do_POST
+
+    with HTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        with pytest.raises(Fault):
+            Client(server=f"http://127.0.0.1:{proxy.server_port}", token="t").gap("touch a")
+    assert paths == ["/v1/gap"]
+
+
+def test_the_settings_name_the_server_unless_a_store_is_given(served, monkeypatch):
+    for name, value in served.env().items():
+        monkeypatch.setenv(name, f" {value}\r\n")
+    assert (Client().gap("ls").agent, Client(MemoryStore()).gap("ls").agent) == ("bot", None)
+    for options, complaint in [
+        ({"server": served.url, "store": "memory:"}, "only one"),
+        ({"server": "ask.example"}, "must be https"),
+        ({"server": "file:///runs"}, "must be https"),
+        ({"token": ""}, "needs a token"),
+    ]:
+        with pytest.raises(BadInput, match=complaint):
+            Client(**options)
