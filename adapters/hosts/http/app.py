@@ -13,7 +13,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from epistemics import __version__
-from epistemics.adapters.hosts.http import bodies, deadlines, limits, routes, webhooks
+from epistemics.adapters.hosts.http import bodies, deadlines, limits, routes, web, webhooks
 from epistemics.adapters.hosts.http.door import Door, Refused, away
 from epistemics.adapters.hosts.http.service import Service, WrongRole, require
 from epistemics.adapters.stores.shared import SharedStore
@@ -53,7 +53,7 @@ def build(
     )
     app.state.service, app.state.public_url = service, public_url
     app.include_router(routes.router(service))
-    # WEB
+    app.include_router(web.router(service))
 
     @app.get("/healthz", operation_id="health", responses={503: {"model": bodies.Problem}})
     def health() -> dict[str, str]:

@@ -65,7 +65,7 @@ async def _once_changed(visit: Visit, view: View) -> Response:
 
 
 def _explain(visit: Visit, error: Exception) -> Response:
-    here = local(visit.request.url.path)
+    here = local(visit.request.scope["path"])
     match error:
         case SignedOut() if visit.request.method == "GET":
             return RedirectResponse("/sign-in" + (f"?{urlencode({'next': here})}" if here != "/" else ""), 303)

@@ -13,7 +13,8 @@ from starlette.requests import ClientDisconnect
 
 from epistemics.adapters.hosts.http import limits
 from epistemics.adapters.hosts.http.service import Caller, Service
-from epistemics.adapters.hosts.http.web import cookie, render
+from epistemics.adapters.hosts.http.web import render
+from epistemics.adapters.hosts.http.web.cookie import LIFETIME, NAME, Signer
 
 LARGEST_FORM = 64_000  # bytes; the longest answer fits even when every character is encoded at its widest
 _LOCAL = re.compile(r"/(runs(/[\w-]{1,64})?)?", re.ASCII)
@@ -37,13 +38,13 @@ class Visit:
     form: Mapping[str, str]
 
     @cached_property
-    def signer(self) -> cookie.Signer:
-        return cookie.Signer(self.service.store.secret())
+    def signer(self) -> Signer:
+        return Signer(self.service.store.secret())
 
     @cached_property
     def cookie(self) -> str:
         """One is made up for a new visitor, and reaches them only with the sign-in form."""
-        return self.request.cookies.get(cookie.NAME) or self.signer.issue()
+        return self.request.cookies.get(NAME) or self.signer.issue()
 
     def reviewer(self) -> Caller:
         """The token is looked up on every call, so that revoking it signs its holder out at once."""
@@ -62,10 +63,11 @@ class Visit:
     def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
         return render.page(template, status, csrf=self.signer.csrf(self.cookie), **values)
 
-    def with_cookie(self, response: Response, value: str, lifetime: int = cookie.LIFETIME) -> Response:
+    def with_cookie(self, response: Response, value: str, lifetime: int = LIFETIME) -> Response:
         """It is `Lax` rather than `Strict`, so that a link in a chat message opens signed in."""
-        secure = "https" in (self.request.url.scheme, self.request.headers.get("x-forwarded-proto"))
-        response.set_cookie(cookie.NAME, value, max_age=lifetime, secure=secure, httponly=True, samesite="lax")
+        schemes = self.request.scope["scheme"], self.request.headers.get("x-forwarded-proto", "")
+        secure = any(text.startswith("https") for text in (*schemes, self.request.app.state.public_url))
+        response.set_cookie(NAME, value, max_age=lifetime, secure=secure, httponly=True, samesite="lax")
         return response
 
 

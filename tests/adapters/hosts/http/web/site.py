@@ -1,28 +1,20 @@
 """The real service on a free port and SQLite, with an agent that plays the evaluator over the API."""
 
-import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import httpx
 
 from epistemics import SQLiteStore
-from epistemics.adapters.hosts.http.app import build
-from epistemics.adapters.hosts.http.server import Server, listen
 from epistemics.adapters.hosts.http.tokens import Tokens
 from tests.player import ACTION, CONTEXT, RESULT
+from tests.serving import serving
 
 
 class Site(ExitStack):
     def __init__(self, database):
         super().__init__()
-        self.store, listener = SQLiteStore(database), self.enter_context(listen("127.0.0.1", 0))
-        self.callback(self.store.close)
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server = Server(build(self.store))
-        thread = threading.Thread(target=server.run, args=[[listener]])
-        thread.start()
-        self.callback(thread.join)
-        self.callback(setattr, server, "should_exit", True)
+        self.store = self.enter_context(closing(SQLiteStore(database)))
+        self.url = self.enter_context(serving(self.store)).url
         self.revoke = Tokens(self.store).revoke
         self.become("deploy-bot")
 

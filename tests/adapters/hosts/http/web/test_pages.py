@@ -51,7 +51,7 @@ def ada(reviewer):
 def test_only_a_reviewer_signs_in(site):
     browser, run = site.browser(), site.decide(HIGH, gap("backup"))
     for token, reason in (
-        (site.token("bot", "agent"), "an agent cannot answer"),
+        (site.token("robot", "agent"), "an agent cannot answer"),
         ("é\0", "not known"),
         ("", "not known"),
     ):
