@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Fact, Import, Unreadable, Use
-from epistemics.adapters.evaluators.fit.layout import Role, role
+from epistemics.adapters.evaluators.fit.layout import Role
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.workspace.change import changed_files
 
@@ -26,10 +26,7 @@ class Source:
     kind: str | None = None  # the name of its language or format, if we know it
     facts: Sequence[Fact] = ()
     old: frozenset[Fact] = frozenset()
-
-    @cached_property
-    def role(self) -> Role:
-        return role(self.path)
+    role: Role = "source"
 
     @cached_property
     def added_lines(self) -> list[str]:
@@ -81,7 +78,8 @@ def read_change(project: Project, paths: Sequence[str], progress: Callable[[int]
             except Unreadable as error:
                 change.unreadable[file.path] = str(error)
             old = _old_facts(file.path, file.before) if file.before else moved
-            change.sources.append(Source(file.path, file.after, file.before or "", kind, facts, old))
+            role = project.role(file.path)
+            change.sources.append(Source(file.path, file.after, file.before or "", kind, facts, old, role))
             change.foreign += [file.path] if kind is None else []
             change.prose += [file.path] if kind == "prose" else []
         progress(done)

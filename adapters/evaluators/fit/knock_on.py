@@ -37,7 +37,7 @@ def knock_on(
 
 def _as_new(project: Project, path: str) -> Source:
     text = project.text(path) or ""
-    return Source(path, text, text, languages.kind(path), project.facts(path, Fact))
+    return Source(path, text, text, languages.kind(path), project.facts(path, Fact), role=project.role(path))
 
 
 def _turned(finding: Finding, manifest: Source) -> Finding:

@@ -6,7 +6,9 @@ from typing import Literal
 
 Role = Literal["source", "test", "tooling", "example", "sample"]
 
-TEST_FOLDER = re.compile(r"(?:^|/)(tests?|__tests__|specs?|testing|e2e|cypress|tests?[-_][\w-]+|[\w-]+[-_]tests)/")
+TEST_FOLDER = re.compile(
+    r"(?:^|/)(tests?|(?<!/)t|__tests__|specs?|testing|e2e|cypress|tests?[-_][\w-]+|[\w-]+[-_]tests)/"
+)
 TEST_NAME = re.compile(r"(?:^|/)(?:test_[^/]+\.py|[^/]+_tests?\.(?:py|go)|[^/]+[._-](?:test|spec)\.[cm]?[jt]sx?)$")
 
 # The first that matches. A sample is somebody else's code, or input for tests, and owes the project no fit.

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.documents import parse
 from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Fact, Unreadable
-from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, name_of, role
+from epistemics.adapters.evaluators.fit.layout import Role, folder_of, folders_above, name_of, role
 from epistemics.adapters.workspace.git import Repository
 from epistemics.adapters.workspace.text import text_or_none
 
@@ -68,6 +68,12 @@ class Project:
     def package_of(self, path: str) -> str:
         """The folder of the nearest manifest."""
         return folder_of(self.nearest(path, *_PACKAGE_MARKS) or "")
+
+    def role(self, path: str) -> Role:
+        """What the path says, unless it is Python outside the src layout, which is never installed."""
+        src = f"{self.package_of(path)}src/"
+        stray = path.endswith(".py") and not path.startswith(src) and self.once(_is_src_layout, src)
+        return "tooling" if stray and role(path) == "source" else role(path)
 
     def around(self, path: str) -> Iterator[str]:
         """The files that the change leaves alone, the nearest first."""
@@ -145,6 +151,12 @@ class Project:
 def _named(project: Project, pattern: str) -> list[str]:
     match = re.compile(pattern).fullmatch
     return [path for path in project.under("") if match(name_of(path)) and role(path) not in ("sample", "example")]
+
+
+def _is_src_layout(project: Project, src: str) -> bool:
+    return f"{src}__init__.py" not in project.files and any(
+        file.endswith("/__init__.py") for file in project.under(src)
+    )
 
 
 def _search(project: Project, words: tuple[str, ...]) -> list[str]:

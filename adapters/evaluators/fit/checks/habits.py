@@ -35,8 +35,10 @@ def _judge(check: str, source: Source, project: Project) -> Iterator[Result]:
         yield Fit(f"{source.kind} conventions", "the new code breaks none that similar files clearly keep.")
         ask = partial(_choices, project, habit.topic)
         convention = against(source.path, habit.choice, peers(project, source.path), ask)
+        if not convention or topic.get("only", convention.choice) != convention.choice:
+            continue
         # Where it is only a matter of style, a file that also takes the usual way has made an exception.
-        if convention and ("impact" in topic or Habit(habit.topic, convention.choice, line="") not in habits):
+        if "impact" in topic or Habit(habit.topic, convention.choice, line="") not in habits:
             dimension: Dimension = "audience" if check == "audience" else "convention"
             yield breach(source, habit, convention, dimension, topic.get("impact", ""))
 

@@ -87,14 +87,14 @@ def _unresolved(source: Source, project: Project, stated: list[Citation]) -> Ite
 
 
 def _required(source: Source, project: Project, stated: list[Citation]) -> Iterator[Finding]:
-    """Only from 22.12 can Node require an ES module."""
+    """Only from 20.19 and 22.12 can Node require an ES module."""
     for fact in (fact for fact in source.new(Import) if not fact.guarded and "import(" not in fact.line):
         since = table("apis.toml")["esm-only"].get(fact.module)
         declared = dependencies(project, source.path) if since else None
         if declared and (requirement := declared.requirement(fact.module)) and requirement.lowest >= (since,):
             nodes = [item.oldest for item in runtimes(project, source.path) if item.name == "Node"]
             problem = f"requires {fact.module}, which is an ES module alone from version {since}"
-            if min(nodes, default=()) < (22, 12):
+            if not ((20, 19) <= (oldest := min(nodes, default=())) < (21,) or oldest >= (22, 12)):
                 yield _finding(source, fact.line, [requirement.stated, *stated], problem, "Load it with import()")
 
 

@@ -28,19 +28,34 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         yield Unchecked(f"{source.kind} imports: the project does not list its dependencies.", source.path)
         return
     yield Fit("dependencies", f"each new import is built in, the project's own, or declared in {declared.stated.path}.")
+    if any(_is_plugin(source, declared, fact) for fact in imports):
+        return
     for fact in imports:
         package, requirement = declared.package(fact.module), declared.requirement(fact.module)
         missing = requirement is None or (requirement.development and source.role == "source")
         missing = missing or (requirement is not None and requirement.optional and _is_core(source, fact))
-        missing = missing and not (requirement and _is_plugin(source, fact))
+        missing = missing and not (
+            package and source.role != "source" and _is_at_hand(source, project, declared, package)
+        )
         if package and missing and not _imported_already(source, project, declared, fact):
             yield _finding(source, declared, fact, requirement.name if requirement else package)
 
 
-def _is_plugin(source: Source, fact: Import) -> bool:
-    """A module that is there to work with another package is loaded only by those who have it."""
-    words = re.split(r"[\W_]+", source.path.lower())
-    return re.split(r"[./]", fact.module)[0].lower() in words and bool(_PLUGINS & set(words))
+def _is_plugin(source: Source, declared: Dependencies, fact: Import) -> bool:
+    """A module that is there to work with an optional package is loaded only by those who have that one."""
+    words, name = re.split(r"[\W_]+", source.path.lower()), re.split(r"[./]", fact.module)[0].lower()
+    named = name in words and (bool(_PLUGINS & set(words)) or (source.kind == "Python" and words[-2] == name))
+    requirement = declared.requirement(fact.module) if named and source.role == "source" else None
+    return requirement is not None and (requirement.development or requirement.optional)
+
+
+def _is_at_hand(source: Source, project: Project, declared: Dependencies, package: str) -> bool:
+    """Tests and tools have whatever is locked. And where not even pytest is listed, their needs are kept elsewhere."""
+    lock = project.nearest(source.path, "uv.lock", "poetry.lock", "pdm.lock", "package-lock.json")
+    if lock and re.search(rf'(?im)(?:^name = "|^ *"node_modules/){re.escape(package)}"', project.text(lock) or ""):
+        return True
+    unlisted = source.kind == "Python" and not declared.requirement("pytest")
+    return unlisted and any(project.role(file) == "test" for file in project.mentioning(source.path, "import pytest"))
 
 
 def _is_core(source: Source, fact: Import) -> bool:

@@ -12,6 +12,7 @@ from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
 
 ENOUGH = 4  # files that take a side
 FEW = 3  # are enough where they are all that the project has of their kind, and agree
+TURNOUT = 0.2  # the share of similar files that must take one
 CLEAR = 0.9  # the share of them that must agree
 
 
@@ -48,7 +49,8 @@ def against(path: str, choice: str, files: Sequence[str], ask: Callable[[str], M
         if choice in choices and (folder_of(file) == folder_of(path) or alike > 1):
             return None
     tally = Counter(choice for choices in votes.values() for choice in choices)
-    if len(votes) < FEW or (len(votes) < ENOUGH and len(files) > FEW) or alike > (1 - CLEAR) * len(votes):
+    enough = max(ENOUGH, TURNOUT * len(files)) if len(files) > FEW else FEW
+    if len(votes) < enough or alike > (1 - CLEAR) * len(votes):
         return None
     ((usual, count),) = tally.most_common(1)
     examples = [Citation(file, choices[usual]) for file, choices in votes.items() if usual in choices]

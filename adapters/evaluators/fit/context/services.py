@@ -35,7 +35,8 @@ class Service:
 
 
 def services(project: Project) -> list[Service]:
-    listed = ((file, dig(project.data(file), "services", default={})) for file in project.named(COMPOSE))
+    files = (file for file in project.named(COMPOSE) if ".devcontainer" not in file)
+    listed = ((file, dig(project.data(file), "services", default={})) for file in files)
     return [_service(project, file, name, given) for file, all in listed for name, given in all.items()]
 
 

@@ -24,7 +24,7 @@ BUILT_IN = """assert async_hooks buffer child_process cluster console constants 
     repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib""".split()
 # Modules that a host or a framework supplies.
 SUPPLIED = ("vscode", "bun", "k6", "meteor", "@theme", "@site", "@docusaurus", "@generated", "server-only")
-COMPANIONS = {"@jest/globals": "jest", "vue": "nuxt", "h3": "nuxt"}
+COMPANIONS = {"@jest/globals": "jest", "vue": "nuxt", "h3": "nuxt", "@eslint/js": "eslint"}
 _NAME = re.compile(r"(?:@[\w.-]+/)?[A-Za-z0-9][\w.-]*(?=/|$)")
 _ALIAS_FILES = r"(?:vite|vitest|webpack|jest|babel|rollup|svelte|craco)\.config\.\w+"
 

@@ -44,7 +44,7 @@ def _is_optional(node: Node) -> bool:
         node = node.parent
     around = node.parent
     tested = text(node) in (text(around, "condition"), text(around, "left")) and text(around, "operator") != "+"
-    return tested or parent_type(node) == "unary_expression"
+    return tested or parent_type(node) in ("unary_expression", "switch_statement")
 
 
 def _hosts(tree: Tree) -> Iterator[Address]:

@@ -12,6 +12,7 @@ from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, p
 from epistemics.adapters.evaluators.fit.layout import role
 
 DOCSTRINGS = {"Google style": r"\n\s*(?:Args|Returns):\n", "NumPy style": r"\n\s*-{4,}\n", "Sphinx style": r":param\s"}
+_MOST = 0.7
 _TRANSLATE = re.compile(r"(?:\w+\.)?(?:_l?|\w*gettext\w*)")
 _SHOW = re.compile(r"(?:\w+\.)*(?:flash|ValidationError|messages\.\w+|echo|secho|abort|HTTPException|reply_text)")
 _PROGRAM = re.compile(r"__main__|\b(?:argparse|click|typer|BaseCommand)\b")
@@ -38,7 +39,7 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
             is_async = text(node.children[-1]).startswith("async")
             yield Habit("handlers", "async def" if is_async else "plain def", line=tree.line(node.children[-1]))
     folders = path.split("/")[:-1]
-    for fact in imported:
+    for fact in (fact for fact in imported if not fact.guarded and f"\n{fact.line}" in f"\n{tree.source}"):
         if fact.module.startswith(".") or fact.module.partition(".")[0] in folders:
             yield Habit("own imports", "relative ones" if fact.module[0] == "." else "absolute ones", line=fact.line)
 
@@ -47,11 +48,15 @@ def _functions(path: str, tree: Tree, functions: Sequence[Node]) -> Iterator[Hab
     if not (public := [node for node in functions if not text(node, "name").startswith("_")]):
         return
     typed = [node for node in functions if text(node, "return_type") or ":" in text(node, "parameters")]
-    yield Habit("type hints", "hints" if typed else "none", line=tree.line((typed or public)[0]))
+    if typed or "click" not in tree.source:  # its commands are typed by their decorators
+        yield Habit("type hints", "hints" if typed else "none", line=tree.line((typed or public)[0]))
     described = [(node, doc) for node in (*functions, *tree.of("class_definition")) if (doc := _docstring(node))]
     example = described[0][0] if described else public[0]
-    if described or not re.search(r"(?:^|/)_[a-z]", path):  # a private module may do without
-        yield Habit("docstrings", "docstrings" if described else "none", line=tree.line(example))
+    if described:
+        thorough = sum(map(bool, map(_docstring, public))) >= _MOST * len(public)
+        yield Habit("docstrings", "docstrings" if thorough else "some docstrings", line=tree.line(example))
+    elif not re.search(r"(?:^|/)_[a-z]", path):  # a private module may do without
+        yield Habit("docstrings", "none", line=tree.line(example))
     styles = ((style, node) for node, doc in described for style, sign in DOCSTRINGS.items() if re.search(sign, doc))
     yield from habits.dominant("docstring style", styles, tree)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 from packaging.utils import canonicalize_name
 
@@ -100,7 +101,8 @@ def _by_spelling(project: Project, requirements: Sequence[Requirement]) -> dict[
 def _spellings(project: Project, package: str) -> list[str]:
     bare = _AFFIXES.sub("", package)
     names = [bare, bare.removeprefix("py"), bare.rstrip("0123456789"), *project.once(_installed).get(package, ())]
-    return [*names, *table("python.toml")["companions"].get(package, "").split()]
+    companions = table("python.toml")["companions"]
+    return [*names, *(name for key in companions if fnmatchcase(package, key) for name in companions[key].split())]
 
 
 def _prefixes(module: str) -> list[str]:
