@@ -76,8 +76,8 @@ def _feed(
 
 
 def _moves(record: Record) -> str:
-    guards = ", ".join(name if held else f"not {name}" for name, held in record.guards.items())
-    edge = f"{record.source} -> {record.dest} on {record.trigger}" + (f" [{guards}]" if guards else "")
+    """Guards that failed are left out, so that a log still replays when the table gains a row that it never took."""
+    edge = f"{record.source} -> {record.dest} on {record.trigger}" + (f" [{record.guard}]" if record.guard else "")
     return f"record {record.seq} of {record.protocol} run {record.run}: {edge}"
 
 
