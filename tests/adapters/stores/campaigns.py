@@ -154,10 +154,11 @@ def crowd(url, size):
         asked = [step.run for step in client.runs(limit=10_000) if step.tasks]
         saved = [f"{run} {text}" for run in asked for text in whole(client, run)]
         assert sorted(line for line in told if line != "stale") == sorted(saved)
-        assert (len(asked), len(saved)) == (size, size * len(GAPS))
-        audit(client, len(saved))
+        assert all(client.step(run).proceed for run in asked)
+        audit(client, size * len(GAPS))
     intact(url)
-    return {"answers": len(saved), "stale": told.count("stale")}
+    # A check that waits for the lock while a whole run begins and ends has not seen its answers, and so asks again.
+    return {"answers": len(saved), "stale": told.count("stale"), "asked again": len(asked) - size}
 
 
 def full_disk(url, size):

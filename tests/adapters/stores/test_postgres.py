@@ -95,9 +95,9 @@ def test_a_database_that_is_away_is_a_fault_and_then_all_goes_on(postgres, store
         assert postgres.password not in str(fault.value)
         until(lambda: heard == [None, None])
         store.commit(replace(RUN, version=2), ["two"], [])
+        until(lambda: heard == [None, None, "a"])
         postgres.restart()
         assert store.log("a") == ["one", "two"]  # The first call after a restart that nobody saw.
-    assert "a" in heard
 
 
 def test_a_locked_table_is_a_fault_in_good_time(store, url, monkeypatch):
