@@ -53,7 +53,7 @@ def add_entry(root: Path, check: str, paths: Sequence[Path], reason: str) -> Pat
         document = tomlkit.parse(file.text)
         entry = {"check": check, "path": names[0] if len(names) == 1 else names, "reason": reason}
         if isinstance(document.get("ignore"), tomlkit.items.Array):
-            document["ignore"].append(entry)  # type: ignore[union-attr,call-arg]
+            document["ignore"].append(entry)
             text = tomlkit.dumps(document)
         else:
             text = f"{file.text.rstrip()}\n\n{tomlkit.dumps({'ignore': [entry]})}".lstrip("\n")
