@@ -12,6 +12,7 @@ from epistemics.adapters.hosts.http.web.words import ANSWERS, untagged
 from epistemics.catalogue import ENGINES
 from epistemics.fsm import diagram
 from epistemics.fsm.log import Record
+from epistemics.fsm.replay import read
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,12 @@ class History:
 
     @cached_property
     def records(self) -> list[Record]:
-        return [Record.model_validate_json(line) for line in self.lines]
+        return [record for _, record in read(self.lines)]
 
     @cached_property
     def subject(self) -> Mapping[str, Any]:
-        start = Record.model_validate_json(self.lines[0]).input
-        return start.body if start else {}
+        _, first = next(read(self.lines))
+        return first.input.body if first.input else {}
 
     @property
     def states(self) -> list[str]:
