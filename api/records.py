@@ -1,4 +1,4 @@
-"""Reading the runs of a store of our own. `remote_http.Connection` has the same methods, for a service's."""
+"""Reading the runs of a store of our own. `remote.Connection` has the same methods, for a service's."""
 
 from dataclasses import dataclass
 

@@ -15,7 +15,7 @@ from epistemics.adapters.stores import open_shared
 from epistemics.fsm import limits
 from epistemics.fsm.memory import topic
 from epistemics.session import Session
-from tests.adapters.hosts.receiver import SECRET, Receiver
+from tests.adapters.hosts.http.receiver import SECRET, Receiver
 from tests.adapters.stores.helpers import player, running, until
 from tests.formats.make import ADDRESS, HERE, SCENES
 from tests.player import HIGH, LOW, gap, mismatch

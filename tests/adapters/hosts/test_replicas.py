@@ -17,7 +17,7 @@ from epistemics.adapters.hosts.http import webhooks
 from epistemics.adapters.hosts.http.tokens import Tokens
 from epistemics.adapters.stores import open_shared
 from epistemics.fsm.memory import topic
-from tests.adapters.hosts.receiver import SECRET, Receiver
+from tests.adapters.hosts.http.receiver import SECRET, Receiver
 from tests.adapters.stores.helpers import until
 from tests.player import ACTION, HIGH, gap
 from tests.postgres import database, free_port, postgres  # noqa: F401

@@ -22,34 +22,10 @@ from epistemics.fsm.run import Scope
 from epistemics.fsm.step import AdaptRequest, Answer, Step
 from epistemics.fsm.table import Offer
 from epistemics.operations import project_of
-from epistemics.remote_http import Connection as Connection
+from epistemics.remote.connection import Connection as Connection
+from epistemics.remote.looking import Looking as Looking
 
 GAP = "syneidesis"
-
-
-class Looking(Intake):
-    """The first half of letting a reply in: pooled, and its quotes checked. Its ledger is scratch."""
-
-    def look(self, draft: Draft, names: Sequence[str], reply: object = None) -> Work[dict[str, Any]]:
-        """The attestation for the draft's open request: the evaluators' findings, with the caller's `reply` if any."""
-        assert draft.waiting is not None
-        exchange, what = draft.waiting.exchange, f"the reply to {draft.run.request}"
-        spent: list[Usage] = []
-        own = [] if reply is None else [Offer(exchange.reply.parse(take_json(_metered(reply, spent)), what))]
-        offers = yield from self._gather(draft, exchange, names if exchange.kind in EVALUATED else (), spent)
-        if offers is None:
-            raise Fault(f"{draft.run.fault}; nothing is cleared")
-        verdict = self._admit(draft, exchange, [*offers, *own])
-        if verdict.refusal and own:
-            raise BadInput(f"the reply was refused and {draft.run.request} stays open: {verdict.refusal}")
-        if verdict.refusal:
-            raise Fault(f"could not check: the reply of {','.join(names)} was refused: {verdict.refusal}")
-        return {
-            "trigger": verdict.trigger,
-            "input": verdict.input.model_dump(mode="json"),
-            "rejected": [rejection.model_dump() for rejection in verdict.rejected],
-            "usage": [usage.model_dump() for usage in spent],
-        }
 
 
 @dataclass(frozen=True)

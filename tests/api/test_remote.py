@@ -1,4 +1,5 @@
 """`Client(server=…)`: probes beside the agent, questions on the service."""
+# ruff: noqa: F811
 
 import asyncio
 import json
@@ -13,6 +14,7 @@ import pytest
 import epistemics
 from epistemics import AsyncClient, BadInput, Client, Fault, MemoryStore, StaleRequest, UnknownRun
 from epistemics.adapters.hosts.http.server import listen
+from tests.serving import served  # noqa: F401
 
 RESET = "git reset --hard"
 GRAVE = {
@@ -198,7 +200,7 @@ def test_marks_are_written_once_and_belong_to_their_token(served):
 
 
 def test_lists_go_past_a_page(served, monkeypatch):
-    monkeypatch.setattr("epistemics.remote_http.PAGE", 2)
+    monkeypatch.setattr("epistemics.remote.connection.PAGE", 2)
     bot = served.client()
     runs = [bot.gap(f"drop {n}", attested=GRAVE, session="job" if n % 2 else "job2").run for n in range(7)][::-1]
     assert [step.run for step in bot.runs(limit=5)] == runs[:5]

@@ -12,7 +12,7 @@ from epistemics.adapters.hosts.http import webhooks
 from epistemics.adapters.stores import open_shared
 from epistemics.fsm.errors import Conflict
 from epistemics.fsm.memory import topic
-from tests.adapters.hosts.receiver import SECRET, Receiver
+from tests.adapters.hosts.http.receiver import SECRET, Receiver
 from tests.adapters.stores.helpers import player, running, until
 from tests.player import HIGH, gap, mismatch
 from tests.postgres import store, url  # noqa: F401
