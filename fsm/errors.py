@@ -9,6 +9,9 @@ if TYPE_CHECKING:
 class EpistemicsError(Exception):
     """The base of our errors. The message is one line: the cause, then the way out."""
 
+    def __str__(self) -> str:
+        return " ".join(super().__str__().splitlines())  # A name that it quotes may hold a line break.
+
 
 class BadInput(EpistemicsError):
     """The caller asked for something that cannot be done. No run moved."""
