@@ -9,9 +9,9 @@ from typing import Any
 from epistemics.adapters.evaluators import EMBEDDED, HOST
 from epistemics.adapters.evaluators.attested import Attested
 from epistemics.fsm.errors import BadInput, Fault
-from epistemics.fsm.intake import EVALUATED, Intake, _metered, describe
+from epistemics.fsm.intake import describe
 from epistemics.fsm.ledger import Draft
-from epistemics.fsm.log import START, Input, Usage
+from epistemics.fsm.log import START, Input
 from epistemics.fsm.loops import Call, Work
 from epistemics.fsm.masking import mask, take_json
 from epistemics.fsm.memory import digest
@@ -20,7 +20,6 @@ from epistemics.fsm.ports import Editor
 from epistemics.fsm.replay import read
 from epistemics.fsm.run import Scope
 from epistemics.fsm.step import AdaptRequest, Answer, Step
-from epistemics.fsm.table import Offer
 from epistemics.operations import project_of
 from epistemics.remote.connection import Connection as Connection
 from epistemics.remote.looking import Looking as Looking
