@@ -1,4 +1,4 @@
-"""Record the logs in this folder. Run it with `make logs` after a machine changes, and read the diff."""
+"""Record the logs in this folder, and their transcripts. Run `make logs` after a change, and read the diff."""
 
 import os
 from contextlib import suppress
@@ -9,6 +9,7 @@ from unittest import mock
 
 from epistemics import BadInput, Client, Fault, MemoryStore, operations
 from epistemics.adapters.evaluators.embedded import EmbeddedEvaluator
+from tests.logs.transcript import transcript
 from tests.player import HIGH, LOW, MEDIUM, Player, cite, gap, mismatch
 
 # How to reach each waiting state, with nothing at stake or with a lot.
@@ -87,6 +88,16 @@ def gap_faults(play, clock):
             play.client.resume(fault.step.run)
 
 
+def gap_plan(play, clock):
+    later = gap("notice", "consideration", blocked_by=["backup"], rationale="Readers lose their links.")
+    first = gap(
+        "backup", rationale="A dropped table is gone.", evidence=cite("said", "maybe") + cite("action", "users")
+    )
+    play.decide({"high_impact": True}, later, first, boundary="implementation", said="maybe this will do")
+    play.answer(text="make one first").settle().answer("dismiss").settle().answer("covered").settle()
+    play.decide(LOW, first, boundary="commit", said="maybe now", relayed=True, own_files=["/notes.txt"])
+
+
 def gap_left(play, clock):
     _leave_every_wait(play, clock, GAP_WAITS, MEDIUM, LOW)
 
@@ -107,6 +118,31 @@ def fit_adapted(play, clock):
     play.find(mismatch("port")).reply(conflicts=["m1"]).answer("confirm").reply(error="the file is locked")
     play.answer("adapt", "use 8080").adapt().reply(mismatches=[mismatch("docker")]).settle()
     play.answer("dismiss").settle()
+
+
+def fit_explained(play, clock):
+    overlapping = mismatch("docker", "minor", impact=None, in_result=cite("result", "Docker on port 80"), key="image")
+    play.review(said="ship it").reply(mismatches=[mismatch("port"), overlapping, mismatch("dates", dimension="locale")])
+    fit_map = {
+        "fits": [{"aspect": aspect, "evidence": "As asked."} for aspect in ("steps", "tone", "length", "title")],
+        "depends": [{"target": "m1", "condition": "No proxy is in front.", "consequence": "With one, it is fine."}],
+        "open": [{"target": "m1", "condition": "Can the port be opened?", "reason": "Nobody has said."}],
+        "options": [
+            {"target": target, "direction": direction, "effect": "It then fits."}
+            for target, direction in [("m1", "Use 8080"), ("m1", "Add a proxy"), ("m3", "Put the day first")]
+        ],
+    }
+    play.reply(**fit_map).answer("adapt-2").reply(error="There is no proxy.").answer("dismiss").reply().reply(**fit_map)
+    play.answer("adapt").adapt().reply(resolved=[{"task": "m2", "evidence": cite("result", "Deploy")}])
+    play.review().reply(mismatches=[mismatch("port")], unchecked=["the pictures"]).reply(fits=fit_map["fits"][:1])
+    play.answer("accept")
+
+
+def fit_chain(play, clock):
+    play.find(mismatch("port", "minor"))
+    for _ in range(4):
+        play.settle().answer(text="try again").adapt().reply(mismatches=[mismatch("port", "minor")])
+    play.settle()
 
 
 def fit_relayed(play, clock):
@@ -161,4 +197,6 @@ SCENARIOS = {
 
 if __name__ == "__main__":
     for name, scenario in SCENARIOS.items():
-        Path(__file__).with_name(f"{name}.jsonl").write_text("".join(f"{line}\n" for line in record(scenario)))
+        lines = record(scenario)
+        Path(__file__).with_name(f"{name}.jsonl").write_text("".join(f"{line}\n" for line in lines), "utf-8")
+        Path(__file__).with_name(f"{name}.txt").write_text(transcript(lines), "utf-8")

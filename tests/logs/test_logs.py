@@ -8,9 +8,10 @@ import pytest
 import epistemics
 from epistemics.catalogue import ENGINES
 from epistemics.fsm.replay import read
-from tests.logs.record import SCENARIOS
+from tests.logs.record import SCENARIOS, record
+from tests.logs.transcript import transcript
 
-LOGS = {file.stem: file.read_text().splitlines() for file in sorted(Path(__file__).parent.glob("*.jsonl"))}
+LOGS = {file.stem: file.read_text("utf-8").splitlines() for file in sorted(Path(__file__).parent.glob("*.jsonl"))}
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -18,10 +19,16 @@ def test_a_recorded_log_replays(name):
     assert epistemics.replay(LOGS[name]).records == len(LOGS[name])
 
 
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_scenario_still_goes_as_recorded(name):
+    assert record(SCENARIOS[name]) == LOGS[name], "if that is meant, run `make logs`"
+    assert transcript(LOGS[name]) == Path(__file__).with_name(f"{name}.txt").read_text("utf-8")
+
+
 @pytest.mark.parametrize("protocol", ENGINES)
 def test_the_logs_cover_every_transition(protocol):
-    records = (record for lines in LOGS.values() for _, record in read(lines) if record.protocol == protocol)
-    taken = {(record.source, record.trigger, record.guard) for record in records}
+    records = (each for lines in LOGS.values() for _, each in read(lines) if each.protocol == protocol)
+    taken = {(each.source, each.trigger, each.guard) for each in records}
     edges = {(edge.source, edge.trigger, edge.guard) for edge in ENGINES[protocol].table.edges}
     assert edges - taken == set()
 
