@@ -7,7 +7,7 @@ Guards and actions are pure, which is why a log of inputs is enough to replay a 
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -109,8 +109,8 @@ class Table(Generic[C]):
     rows: tuple[Row, ...]
     case: type[C]  # built from `scope` and `subject`
     subject: type[Model]
-    inputs: Mapping[str, type[Model]]  # by trigger; any other trigger carries an `Answer`
-    view: Callable[[C, State], View]
+    inputs: Mapping[str, type[Model]] = field(default_factory=dict)  # by trigger; any other carries an `Answer`
+    view: Callable[[C, State], View] = lambda case, state: {}
     topics: Callable[[C, Model], Iterable[str]] = lambda case, given: ()  # what to recall along with an input
     key: Callable[[C], str | None] = lambda case: None  # runs with one key are one run, while it waits
 

@@ -1,6 +1,7 @@
 """Real repositories, the real command, and the size of campaigns."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,11 @@ def require(program):
     """A missing program skips the test on a user's machine, and fails it in CI."""
     if shutil.which(program) is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
+def blocks(page, language):
+    """The examples in a page of the docs."""
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
 class Repo:

@@ -12,13 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, epistemics, install_checks
+from tests.support import ROOT, blocks, epistemics, install_checks
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
 def python(*args, **options):

@@ -5,8 +5,7 @@ import tomllib
 
 import pytest
 
-from tests.support import epistemics, install_checks
-from tests.test_docs import blocks
+from tests.support import blocks, epistemics, install_checks
 
 SETTINGS = {"epistemics.toml": blocks("docs/fit.md", "toml")[0]}
 
