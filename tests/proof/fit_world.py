@@ -115,7 +115,9 @@ class FitWorld:
     def _answers(self, run, facts):
         surfaced = run.case.surfaced
         for answer in ANSWERS:
-            tasks = {"dismiss": [surfaced], "dismiss-all": run.case.open_tasks}.get(answer.option, []) if surfaced else []
+            tasks = (
+                {"dismiss": [surfaced], "dismiss-all": run.case.open_tasks}.get(answer.option, []) if surfaced else []
+            )
             places = {ASPECTS.index(task.mismatch.key) for task in tasks}
             if not answer.relayed:
                 yield answer, facts._replace(accepted=facts.accepted | places)

@@ -27,9 +27,10 @@ GAPS = st.builds(
     blocked_by=st.lists(SUBJECTS, max_size=1),
     fingerprint=st.sampled_from([None, "1", "2"]),
 )
+SOME_GAPS = st.lists(GAPS, min_size=1, max_size=5) | st.just([])
 MISMATCHES = st.builds(mismatch, st.sampled_from(list(QUOTES)), st.sampled_from(["critical", "significant", "minor"]))
 REPLIES = {
-    ("syneidesis", "scan"): st.fixed_dictionaries({"gaps": st.lists(GAPS, max_size=5), "high_impact": st.booleans()}),
+    ("syneidesis", "scan"): st.builds(dict, gaps=SOME_GAPS, irreversible=st.booleans(), high_impact=st.booleans()),
     ("epharmoge", "scan"): st.fixed_dictionaries({"mismatches": st.lists(MISMATCHES, max_size=4)}),
     ("epharmoge", "assess"): st.fixed_dictionaries({"conflicts": st.lists(st.sampled_from(["m1", "m2", "m9"]))}),
     ("epharmoge", "adapt"): st.sampled_from([{"result": RESULT}, {"error": "no"}]),
@@ -83,21 +84,23 @@ class Sessions(RuleBasedStateMachine):
     def retry(self, data):
         """The same action on the same evidence, which is when a session's memory counts."""
         ended = data.draw(st.sampled_from([twins for twins in self.runs.values() if twins.step.outcome and twins.scan]))
-        twins = self.begin(lambda client: client.gap(ended.step.action, session=ended.step.session))
-        if twins.step.state == "scanning":
-            self.reply(twins, ended.scan)
+        for _ in range(2):
+            twins = self.begin(lambda client: client.gap(ended.step.action, session=ended.step.session))
+            if twins.step.state == "scanning":
+                self.reply(twins, ended.scan)
 
     @precondition(lambda self: any(twins.step.request for twins in self.runs.values()))
-    @rule(data=st.data(), moves=st.integers(1, 8), quiet=st.booleans())
-    def go_on(self, data, moves, quiet):
-        """With `quiet`, re-scans find nothing new, so that runs come to an end."""
+    @rule(data=st.data(), moves=st.integers(1, 8), agreeable=st.booleans())
+    def go_on(self, data, moves, agreeable):
+        """When all is `agreeable`, re-scans find nothing and the user lets things pass, so that runs get cleared."""
         twins = data.draw(st.sampled_from([twins for twins in self.runs.values() if twins.step.request]))
-        for _ in range(moves * (1 + quiet)):
+        for _ in range(16 if agreeable else moves):
             if question := twins.step.question:
                 offered = [option.id for option in question.options]
-                self.answer(twins, data.draw(st.sampled_from([*offered * 4, *OPTIONS])))
+                options = offered[:1] if agreeable else [*offered * 4, *OPTIONS]
+                self.answer(twins, data.draw(st.sampled_from(options)))
             elif request := twins.step.request:
-                silent = quiet and twins.step.tasks and request.kind == "scan"
+                silent = agreeable and twins.step.tasks and request.kind == "scan"
                 self.reply(twins, {} if silent else data.draw(REPLIES[twins.step.protocol, request.kind]))
 
     @precondition(lambda self: any(twins.sent for twins in self.runs.values()))
