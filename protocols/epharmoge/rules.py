@@ -5,7 +5,7 @@ from typing import get_args
 
 from epistemics.fsm.evidence import squeeze
 from epistemics.fsm.step import Intensity
-from epistemics.protocols.epharmoge.types import Direction, FitMap, Mismatch, MismatchTask, Review, Severity
+from epistemics.protocols.epharmoge.types import Direction, Mismatch, MismatchTask, Review, Severity
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # gravest first
 INTENSITY: dict[Severity, Intensity] = {"critical": "heavy", "significant": "medium", "minor": "light"}
@@ -28,30 +28,29 @@ def graver(first: Mismatch, second: Mismatch) -> Mismatch:
     return min(first, second, key=lambda mismatch: SEVERITIES.index(mismatch.severity))
 
 
-def fit_rank(task: MismatchTask, fit_map: FitMap) -> int:
-    """Conflict, then dependent, then open, then supported."""
-    ranks = (fit_map.conflicts, [item.target for item in fit_map.depends], [item.target for item in fit_map.open])
-    return next((rank for rank, targets in enumerate(ranks) if task.id in targets), len(ranks))
-
-
 def select_next(review: Review) -> MismatchTask:
-    """E4. Severity, then fit rank, then the oldest."""
-    return min(
-        review.open_tasks, key=lambda task: (SEVERITIES.index(task.mismatch.severity), fit_rank(task, review.fit_map))
-    )
+    """E4. Severity; then conflict, dependent, open, supported; then the oldest."""
+    fit = review.fit_map
+    ranks = (set(fit.conflicts), {item.target for item in fit.depends}, {item.target for item in fit.open})
+
+    def order(task: MismatchTask) -> tuple[int, int]:
+        fit_rank = next((rank for rank, targets in enumerate(ranks) if task.id in targets), len(ranks))
+        return SEVERITIES.index(task.mismatch.severity), fit_rank
+
+    return min(review.open_tasks, key=order)
 
 
 def interacting(review: Review) -> list[MismatchTask]:
     """The other open mismatches in the same passage of the result: changing one touches the others."""
-    ours = review.current.mismatch.in_result
+    current = review.current
     return [
         task
         for task in review.open_tasks
-        if task.id != review.current.id
+        if task.id != current.id
         and any(
             one.source == other.source
             and (squeeze(one.quote) in squeeze(other.quote) or squeeze(other.quote) in squeeze(one.quote))
-            for one in ours
+            for one in current.mismatch.in_result
             for other in task.mismatch.in_result
         )
     ]

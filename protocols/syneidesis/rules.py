@@ -1,6 +1,7 @@
 """The pure rules of Syneidesis: stakes, intensity, selection, and what may be closed without asking."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import get_args
@@ -42,27 +43,35 @@ def intensity(audit: Audit) -> Intensity:
 
 def selected(audit: Audit) -> tuple[GapTask, ...]:
     """S3. The gap to ask, and at High stakes a second: irreversible ones first, then the oldest."""
-    ready = [task for task in audit.open_tasks if task.status == "in_progress" or not blockers(audit, task)]
+    waits = blockers(audit)
+    ready = [task for task in audit.open_tasks if task.status == "in_progress" or not waits.get(task.id)]
     ready.sort(key=lambda task: (task.status != "in_progress", not task.gap.irreversible))
     return tuple(ready[: 2 if stakes(audit) == "high" else 1])
 
 
-def blockers(audit: Audit, task: GapTask) -> tuple[GapTask, ...]:
-    if not task.gap.blocked_by:
-        return ()
-    return tuple(
-        other for other in audit.open_tasks if other.id != task.id and other.gap.subject in task.gap.blocked_by
-    )
+def blockers(audit: Audit) -> dict[str, tuple[str, ...]]:
+    """The ids of the open tasks that each task waits for."""
+    if not (waiting := [task for task in audit.tasks if task.gap.blocked_by]):
+        return {}
+    about = defaultdict(list)
+    for task in audit.open_tasks:
+        about[task.gap.subject].append(task.id)
+    return {
+        task.id: tuple(id for name in dict.fromkeys(task.gap.blocked_by) for id in about[name] if id != task.id)
+        for task in waiting
+    }
 
 
 def with_dependants(audit: Audit, task: GapTask) -> list[GapTask]:
     """The task, and every open one that waits for it, directly or not."""
+    waiting_for = defaultdict(list)
+    for other in audit.open_tasks:
+        for subject in other.gap.blocked_by:
+            waiting_for[subject].append(other)
     group = [task]
     for member in group:
-        group += [
-            other for other in audit.open_tasks if member.gap.subject in other.gap.blocked_by and other not in group
-        ]
-    return group
+        group += waiting_for.pop(member.gap.subject, ())
+    return list({member.id: member for member in group}.values())
 
 
 def cycle(gaps: Iterable[Gap]) -> list[str]:

@@ -136,6 +136,7 @@ def view(audit: Audit, state: State) -> View:
 
 
 def _tasks(audit: Audit) -> tuple[Task, ...]:
+    waits = rules.blockers(audit)
     return tuple(
         Task(
             id=task.id,
@@ -143,7 +144,7 @@ def _tasks(audit: Audit) -> tuple[Task, ...]:
             status=task.status,
             evidence=task.gap.evidence,
             resolution=task.resolution,
-            blocked_by=tuple(other.id for other in rules.blockers(audit, task)),
+            blocked_by=waits.get(task.id, ()),
             rationale=task.gap.rationale,
             check=task.gap.check,
             key=task.gap.subject,
