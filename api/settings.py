@@ -84,7 +84,7 @@ def _user_file() -> Path:
 def _toml(file: Path, *table: str) -> dict[str, object]:
     try:
         values = tomllib.loads(read_text(file))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{file} is not valid TOML: {error}; correct it") from None
     for name in table:
         if not isinstance(values := values.get(name, {}), dict):
