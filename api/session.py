@@ -23,7 +23,7 @@ from epistemics.protocols.syneidesis import keys
 LONGEST_PROMPT = 100_000  # characters that are kept
 SHADOW = "shadow:"  # starts the names of shadow mode's sessions, which share no memory with real ones
 
-_KINDS = ("said", "created", "changed", "raised", "call", "remote")
+_KINDS = ("said", "created", "changed", "base", "raised", "call", "remote")
 _PAUSE = topic("pause")
 _RELEASED = "released"
 
@@ -84,6 +84,14 @@ class Session:
                 if created or str(path) in self._values("created"):
                     changes.append(self._change("keep", "created", str(path), stamp))
         self._commit(*changes)
+
+    @property
+    def base(self) -> str:
+        """The commit on which the agent began to write the files that `take_changed` gives."""
+        return self._values("base").get("", "")
+
+    def note_base(self, commit: str) -> None:
+        self._commit(self._change("keep" if commit else "forget", "base", value=commit))
 
     def take_changed(self) -> list[Path]:
         """The files written since this was last called. Of two callers at once, one gets them all."""
