@@ -23,14 +23,17 @@ LARGEST_EVENT = 64_000_000  # bytes
 T = TypeVar("T")
 
 
-def main(argv: Sequence[str]) -> int:
-    """Flags that we do not know are ignored: they may be another version's."""
-    flags = dict(pairwise(part for word in argv for part in word.split("=", word.startswith("--"))))
+def flags(argv: Sequence[str]) -> dict[str, str]:
+    """Those that we do not know are ignored: they may be another version's."""
+    return dict(pairwise(part for word in argv for part in word.split("=", word.startswith("--"))))
+
+
+def main(argv: Sequence[str]) -> None:
+    store, server = (flags(argv).get(name, "") for name in ("--store", "--server"))
     with suppress(Exception):
         data = json.loads(sys.stdin.buffer.read(LARGEST_EVENT).decode("utf-8-sig", "replace"))
-        if decision := decide(Event(data, store=flags.get("--store", ""), server=flags.get("--server", ""))):
+        if decision := decide(Event(data, store=store, server=server)):
             print(json.dumps(decision), flush=True)
-    return 0
 
 
 def decide(event: Event) -> Decision:

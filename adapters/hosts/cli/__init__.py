@@ -13,9 +13,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if list(argv[:1]) == ["hook"] and not {"-h", "--help"} & set(argv):
         # Before anything else: it is on every tool call's path, and no argument may make it fail.
-        from epistemics.adapters.hosts.claude_code import hook
+        from epistemics.adapters.hosts.claude_code import process
 
-        return hook.main(argv) if "claude-code" in argv else 0
+        return process.run(argv) if "claude-code" in argv else 0
     from epistemics.adapters.hosts.cli import grammar
 
     for stream in sys.stdout, sys.stderr:

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from epistemics.adapters.hosts.claude_code import hook
 from epistemics.adapters.hosts.claude_code.event import Event
 from epistemics.adapters.hosts.claude_code.install import EVENTS
-from epistemics.adapters.hosts.cli import main
 from epistemics.adapters.workspace.git import Repository
 from tests.support import epistemics
 
@@ -28,7 +27,7 @@ JUNK = st.recursive(
 def piped(monkeypatch, capsys):
     def piped(data, *flags):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-        assert main(["hook", "claude-code", *flags]) == 0
+        hook.main(["hook", "claude-code", *flags])
         printed = capsys.readouterr()
         assert printed.err == ""
         return printed.out
