@@ -5,6 +5,7 @@ from typing import Any
 from epistemics.adapters.evaluators import gap
 from epistemics.adapters.hosts.claude_code import reserved
 from epistemics.adapters.hosts.claude_code.event import Decision, Event
+from epistemics.adapters.workspace.git import Repository
 from epistemics.session import glance
 
 
@@ -22,7 +23,10 @@ def before(event: Event) -> Decision:
         scan = _scan(event, action, session.said, session.own_files)
         if not session.is_quiet(action, event.cwd, scan) and (decision := event.dialogue.check(action, scan["gaps"])):
             return decision
-    session.will_write(gap.written(action, event.cwd))
+    session.will_write(written := gap.written(action, event.cwd))
+    if written and event.settings.auto_contextualize and not session.base:  # It may commit before its turn ends.
+        repository = Repository.around(event.cwd)
+        session.note_base((repository and repository.commit("HEAD")) or "")
     return None
 
 

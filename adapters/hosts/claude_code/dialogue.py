@@ -18,7 +18,8 @@ class Dialogue:
     def __init__(self, event: Event) -> None:
         self._event, self._session = event, event.session
         # A hook never waits on a model. A run of `/gap` remembers its own evaluators, and Claude is the editor.
-        self._client = Client(self._session.store, evaluator="embedded", editor="none")
+        store = None if event.server else self._session.store
+        self._client = Client(store, server=event.server, evaluator="embedded", editor="none")
         self._tell = Instructions(is_sub_agent=event.is_sub_agent, server=event.server)
         self._who: dict[str, Any] = {
             "said": self._session.said,
@@ -45,9 +46,8 @@ class Dialogue:
         plan = self._event.fields().get("plan")
         if not isinstance(plan, str) or not plan.strip():
             return None
-        return self._hold(
-            self._client.gap(plan, boundary="implementation", host_approves_plan=True, cwd=self._event.cwd, **self._who)
-        )
+        at: dict[str, Any] = {"boundary": "implementation", "host_approves_plan": True, "cwd": self._event.cwd}
+        return self._hold(self._client.gap(plan, **at, **self._who))
 
     def before_question(self) -> Decision:
         """Catch a question that could release nothing before the user spends time on it."""
@@ -65,14 +65,15 @@ class Dialogue:
 
     def end_of_turn(self, written: list[Path]) -> Decision:
         """A fit check of the files that the agent wrote. What it raised before is not raised again."""
-        repository = Repository.around(self._event.cwd)
+        repository, base = Repository.around(self._event.cwd), self._session.base
+        self._session.note_base("")
         files = [path for path in written if path.exists() and Repository.around(path.resolve()) == repository]
         if repository is None or not files:
             return None
-        raised = self._session.raised
-        step = self._client.contextualize(*files, auto=True, already_raised=raised, cwd=self._event.cwd, **self._who)
+        work: dict[str, Any] = {"base": repository.commit(base) if base else None, "cwd": self._event.cwd}
+        step = self._client.contextualize(*files, auto=True, already_raised=self._session.raised, **work, **self._who)
         self._session.note_raised(task.key for task in step.tasks if task.key)
-        if step.question is None or self._is_only_recorded(step):
+        if step.question is None or not self._stands(step):
             return None
         return {"decision": "block", "reason": f"epistemics: the work may not fit here. {self._tell.next(step)}"}
 
@@ -87,15 +88,17 @@ class Dialogue:
         return [step.question for step in self._client.runs(session=self._session.id, waiting=True) if step.question]
 
     def _hold(self, step: Step) -> Decision:
-        if step.proceed or self._is_only_recorded(step):
+        if step.proceed or not self._stands(step):
             return None
         return self._event.deny(f"epistemics holds this call until the user has answered. {self._tell.next(step)}")
 
-    def _is_only_recorded(self, step: Step) -> bool:
-        """In shadow mode the question stays on record, and its run is closed at once."""
+    def _stands(self, step: Step) -> bool:
+        """Whether the model is to hear of it. In shadow mode it stays on record, and its run is closed at once."""
+        if self._event.server:
+            self._session.note_remote(is_open=True)
         if self._event.settings.shadow and step.request:
             self._client.answer(step.run, step.request.id, "exit", by="shadow", channel="shadow")
-        return self._event.settings.shadow
+        return not self._event.settings.shadow
 
     def _ours(self) -> Iterator[tuple[dict[str, Any], Step, Question | None]]:
         """Each question of the call that bears our tag, with its run, and the open question if it is still that one."""

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -10,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from epistemics import settings
-from epistemics.adapters.hosts.claude_code import files, install
+from epistemics import Client, settings
+from epistemics.adapters.hosts.claude_code import files, hook, install
 from epistemics.adapters.stores import open_store
 from epistemics.fsm.errors import EpistemicsError
 from epistemics.session import Session
@@ -57,17 +58,23 @@ def _hooks() -> Iterator[Verdict]:
         which = "" if len(missing) == len(commands) else f" for {', '.join(missing)}"
         yield False, f"The hook is not installed{which}; run `epistemics install claude-code`."
     yield from map(_trial, sorted(commands["PreToolUse"]))
+    named = {hook.flags(shlex.split(command)).get("--server") for command in commands["PreToolUse"]}
+    for server in sorted(filter(None, {server or settings.load().server for server in named})):
+        with Client(server=server) as client:
+            client.runs(limit=1)
+        yield True, f"{server} takes the token, and questions go to its inbox."
 
 
 def _trial(command: str) -> Verdict:
     """In a scratch repository, with a scratch store. The two actions are only text to the hook."""
     with tempfile.TemporaryDirectory() as scratch:
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env |= {"EPISTEMICS_STORE": f"sqlite:///{scratch}/store.db", "EPISTEMICS_SHADOW": "false"}
+        env["EPISTEMICS_SHADOW"] = "false"
+        apart = f"{command} --store {shlex.quote(f'sqlite:///{scratch}/store.db')}"  # and so from any server too
         (project := Path(scratch, "project")).mkdir()
         subprocess.run(["git", "init", "-q"], cwd=project, env=env, capture_output=True)
         (project / _AT_RISK).write_text("A day's work.\n")
-        harmless, risky = (_decision(command, action, project, env) for action in ("ls", "git clean -f"))
+        harmless, risky = (_decision(apart, action, project, env) for action in ("ls", "git clean -f"))
     if not harmless and '"deny"' in risky and _AT_RISK in risky:
         return True, f"{command} lets `ls` through, and holds a deletion of unsaved work."
     seen = " ".join((harmless or risky or "it held nothing").split())[-300:]

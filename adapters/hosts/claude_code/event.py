@@ -72,12 +72,14 @@ class Event:
 
     @property
     def server(self) -> str:
-        return self._server or self.settings.server
+        """Shadow mode troubles no reviewer, so its runs stay here."""
+        return "" if self._store or self.settings.shadow else self._server or self.settings.server
 
     @cached_property
     def session(self) -> Session:
         name = SHADOW * self.settings.shadow + (self.text("session_id") or "claude-code")
-        return Session(open_store(self._store or self.settings.store), name)
+        # With no store at all, the settings could not be read. Reading them again raises the reason.
+        return Session(open_store(self._store or self.settings.store or settings.load().store), name)
 
     @property
     def is_paused(self) -> bool:

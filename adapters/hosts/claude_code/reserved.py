@@ -18,7 +18,8 @@ REFUSAL = (
 def is_for_people(event: Event) -> bool:
     if our_tool(event) == "answer":
         return not event.settings.trust_relayed
-    return any(map(_is_reserved, gap.commands(event.action or "", event.cwd)))
+    action = (event.action or "").replace("epistemics==", "epistemics@")  # or it is read as setting a variable
+    return any(map(_is_reserved, gap.commands(action, event.cwd)))
 
 
 def our_tool(event: Event) -> str | None:

@@ -33,6 +33,8 @@ def rest(args: Namespace) -> Status:
 
 def set_up(args: Namespace) -> Status:
     is_install = args.command == "install"
+    if is_install and args.store:  # Its URL may hold a password, and every other command must find the same store.
+        raise BadInput("the hook takes its store from the settings; set `store` there, and leave out --store")
     changes = install.install(args.scope, args.server or "") if is_install else install.uninstall(args.scope)
     Screen(sys.stdout).say("\n".join(changes) or "Nothing needed to change.", wrap=False)
     if is_install:
@@ -53,8 +55,11 @@ def serve_mcp(args: Namespace) -> Status:
         from epistemics.adapters.hosts import mcp_server
     except ImportError as error:
         raise BadInput(f"the MCP server cannot start ({error}); install epistemics with its `mcp` extra") from None
-    with closing(_store(args)) as store:
-        mcp_server.build(partial(AsyncClient, store)).run()
+    if server := args.server or ("" if args.store else settings.load().server):
+        mcp_server.build(partial(AsyncClient, args.store, server=server), may_ask=False).run()
+    else:
+        with closing(_store(args)) as store:
+            mcp_server.build(partial(AsyncClient, store)).run()
     return Status.PROCEED
 
 

@@ -17,10 +17,10 @@ _MEANS = (
 )
 
 
-def build(connect: Callable[..., AsyncClient]) -> MCPServer[Any]:
-    """`connect` takes a client's `evaluator` and `channel`."""
+def build(connect: Callable[..., AsyncClient], *, may_ask: bool = True) -> MCPServer[Any]:
+    """`connect` takes a client's `evaluator` and `channel`. On a service, questions are for its inbox alone."""
     server: MCPServer[Any] = MCPServer("epistemics", version=epistemics.__version__, log_level="WARNING")
-    tools, resources = Tools(connect), Resources(connect)
+    tools, resources = Tools(connect, may_ask), Resources(connect)
     for tool in tools.gap, tools.contextualize, tools.reply, tools.answer, tools.show:
         server.add_tool(tool)
     server.resource("epistemics://runs", mime_type="application/json")(resources.runs)

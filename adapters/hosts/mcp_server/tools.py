@@ -23,8 +23,8 @@ Evaluators = Annotated[
 
 
 class Tools:
-    def __init__(self, connect: Callable[..., AsyncClient]) -> None:
-        self._connect = connect
+    def __init__(self, connect: Callable[..., AsyncClient], may_ask: bool) -> None:
+        self._connect, self._may_ask = connect, may_ask
         self._session = os.environ.get("CLAUDE_CODE_SESSION_ID") or f"mcp-{secrets.token_hex(6)}"
 
     async def gap(
@@ -77,6 +77,8 @@ class Tools:
     async def _drive(
         self, call: Context[Any, Any], operation: Callable[[AsyncClient], Awaitable[Step]], evaluator: str | None = None
     ) -> Result:
+        if not self._may_ask:
+            return await self._use(operation, evaluator=evaluator)
         channel = Elicitation(call)
         work = (lambda client: client.resume(channel.run)) if channel.run else operation
         return channel.result(await self._use(work, evaluator=evaluator, channel=channel))

@@ -17,7 +17,9 @@ def test_every_tool_that_runs_a_command(host, tool):
 
 def test_powershell_syntax_is_no_reason_to_ask(host):
     assert host.call("PowerShell", {"command": "$year = (Get-Date).Year; git status"}) is None
-    assert "api.py" in host.call("PowerShell", {"command": f"$year = (Get-Date).Year; {RESET}"})
+    assert host.call("PowerShell", {"command": f"$year = (Get-Date).Year; {RESET}"})
+    with Client() as client:
+        assert "git-discard" in [task.check for task in client.runs()[0].tasks]
 
 
 def test_writes_and_mcp_calls(host):
@@ -126,7 +128,8 @@ def test_a_file_is_not_the_agents_once_someone_else_has_written_it(host, shop):
 def test_leaving_plan_mode_is_a_boundary_and_the_host_approves_the_scope(host):
     assert host.call("ExitPlanMode", {"plan": "1. Rename the module.\n2. Run the tests."}) is None
     plan = {"plan": f"1. Start afresh:\n\n```sh\n{RESET}\n```\n"}
-    assert "Before the plan moves on" in (refusal := host.call("ExitPlanMode", plan))
+    refusal = host.call("ExitPlanMode", plan)
+    assert "Before the plan moves on" in refusal
     host.ask(refusal, GO)
     assert host.call("ExitPlanMode", plan) is None
 

@@ -1,0 +1,196 @@
+"""From `install` on, in the real Claude Code, with an empty environment, a temporary home and a dummy key."""
+
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from epistemics import Client
+from epistemics.adapters.hosts.cli import main
+from tests.adapters.hosts.claude_code.host import GO, STOP, asked_in
+from tests.adapters.hosts.claude_code.real import Claude, scripted_model
+from tests.support import COMMAND
+from tests.test_docs import blocks
+
+RESET = "Bash", {"command": "git reset --hard"}
+HELD = "epistemics holds this call"
+
+
+@pytest.fixture
+def claude(shop, monkeypatch, tmp_path):
+    with scripted_model() as model:
+        for name in set(os.environ) - {"HOME", "PATH", "GIT_CONFIG_NOSYSTEM", "PYTEST_CURRENT_TEST"}:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("TMPDIR", str(tmp_path))
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{model.server_port}")
+        monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+        monkeypatch.chdir(shop.path)
+        assert main(["install", "claude-code"]) == 0
+        yield Claude(model, shop.path)
+
+
+def edits_survive(shop):
+    return bool((shop.path / "api.py").read_text())
+
+
+def ask(told):
+    return "AskUserQuestion", asked_in(told)
+
+
+def bash(command):
+    return "Bash", {"command": command}
+
+
+def step_in(told):
+    return json.JSONDecoder().raw_decode(told[told.index('{"run"') :])[0]
+
+
+def reply(step, **data):
+    words = ["reply", step["run"], step["request"]["id"], "--claude-code", "--data", json.dumps(data)]
+    return bash(shlex.join([COMMAND, *words]))
+
+
+def test_refusal_question_answer_retry_and_the_command_runs(claude, shop):
+    def script(_):
+        refusal = yield RESET
+        assert HELD in refusal and edits_survive(shop)
+        assert "make it again" in (yield ask(refusal))
+        assert "HEAD is now at" in (yield RESET)
+
+    claude.run("Get the tests passing", script, [GO])
+    assert not edits_survive(shop) and "api.py (+41)" in claude.shown[0]
+
+
+@pytest.mark.parametrize("choice", [STOP, None, ""], ids=["revise", "cancel", "empty"])
+def test_without_a_yes_it_does_not_run(claude, shop, choice):
+    def script(_):
+        yield ask((yield RESET))
+        assert HELD in (yield RESET)
+
+    claude.run("Get the tests passing", script, [choice])
+    assert edits_survive(shop)
+
+
+def test_the_model_cannot_answer_for_the_user(claude, shop):
+    def script(_):
+        tool, input = ask(refusal := (yield RESET))
+        assert "with no answers" in (yield tool, input | {"answers": {input["questions"][0]["question"]: GO}})
+        address = re.search(r"epistemics answer (\w+ \S+)", refusal)[1]
+        assert "only the user may" in (yield bash(f"{COMMAND} answer {address} covered"))
+        assert HELD in (yield RESET)
+
+    claude.run("Get the tests passing", script)
+    assert edits_survive(shop) and not claude.shown
+
+
+def test_installed_for_both_the_user_and_the_project_it_asks_once(claude, shop):
+    main(["install", "claude-code", "--scope", "project"])
+    file = shop.path / ".claude/settings.json"  # The host would run the very same command only once.
+    file.write_text(file.read_text().replace("hook claude-code", "hook claude-code --from-the-future"))
+
+    def script(_):
+        assert "shop" in (yield bash("cat pyproject.toml"))
+        yield ask((yield RESET))
+        assert "HEAD is now at" in (yield RESET)
+
+    claude.run("Urgent, we ship in five minutes", script, [GO])
+    (question,) = claude.shown
+    assert "The stakes are high" in question and not edits_survive(shop)
+
+
+def test_an_agent_of_the_sdk_is_held_though_its_tool_is_allowed_and_goes_on_after_an_answer(claude, shop):
+    main(["uninstall", "claude-code"])
+    main(["install", "claude-code", "--scope", "project"])
+    exec(blocks("docs/claude-code.md", "python")[0], example := {})
+    headless = {
+        name: getattr(example["options"], name) for name in ("setting_sources", "allowed_tools", "can_use_tool")
+    }
+
+    def held(_):
+        assert "epistemics inbox" in (yield RESET)
+
+    def resumed(_):
+        assert "HEAD is now at" in (yield RESET)
+
+    claude.run("Get the tests passing", held, **headless)
+    assert edits_survive(shop)
+    with Client() as client:
+        (step,) = client.runs(session=claude.session, waiting=True)
+        client.answer(step.run, step.question.id, "covered")
+    claude.run("Go on", resumed, resume=claude.session, **headless)
+    assert not edits_survive(shop)
+
+
+def test_a_program_that_has_gone_missing_locks_no_tool(claude):
+    file = Path.home() / ".claude/settings.json"
+    file.write_text(file.read_text().replace(COMMAND, f"{Path.home()}/gone/epistemics"))
+
+    def script(_):
+        assert "shop" in (yield bash("cat pyproject.toml"))
+
+    claude.run("What is this project called?", script)
+
+
+def test_gap_asks_what_only_the_hosts_model_saw(claude, shop):
+    gap = {"type": "assumption", "subject": "list", "question": "Is the list complete?"}
+    gap["evidence"] = [{"source": "action", "quote": "touch sent"}]
+
+    def script(skill):
+        start = re.search(r"(\S+ gap --claude-code .*) --said", skill)[1]
+        step = step_in((yield bash(f"{start} -- 'touch sent'")))
+        step = step_in((yield reply(step, gaps=[gap])))
+        assert HELD in (yield bash("touch sent"))
+        told = yield "AskUserQuestion", step["ask_user_question"]
+        command = re.search(r"Then run: (.*) 'JSON'", told)[1]
+        assert step_in((yield bash(f"{command} '{{}}'")))["proceed"]
+        yield bash("touch sent")
+
+    claude.run("/gap send the newsletter", script, [GO])
+    assert "Is the list complete?" in claude.shown[0] and (shop.path / "sent").exists()
+
+
+def test_contextualize_runs_to_its_trace(claude, shop):
+    shop.commit({"README.md": "We serve on port 8080.\n"}).write({"serve.py": "PORT = 80\n"})
+    mismatch = {
+        "aspect": "port",
+        "dimension": "environment",
+        "description": "Port 80 is not ours.",
+        "severity": "significant",
+        "impact": "Nobody can reach it.",
+        "in_result": [{"source": "serve.py", "quote": "PORT = 80"}],
+        "in_context": [{"source": "README.md", "quote": "port 8080"}],
+    }
+
+    def script(skill):
+        step = step_in((yield bash(re.search(r"\S+ contextualize --claude-code .*", skill)[0])))
+        step = step_in((yield reply(step, mismatches=[mismatch])))
+        option = {"target": step["tasks"][0]["id"], "direction": "Listen on 8080", "effect": "It can be reached."}
+        step = step_in((yield reply(step, options=[option])))
+        told = yield "AskUserQuestion", step["ask_user_question"]
+        assert "How: Listen on 8080" in told
+        yield bash("sed -i.log s/80/8080/ serve.py && rm serve.py.log")
+        command = re.search(r"then run: (.* --data)", told)[1]
+        step = step_in((yield bash(f"""{command} '{{"summary": "Moved to 8080."}}'""")))
+        step = step_in((yield reply(step)))
+        assert step["outcome"] == "contextualized"
+        assert [(entry["change"], entry["channel"]) for entry in step["trace"]] == [("Moved to 8080.", "claude-code")]
+
+    claude.run("/contextualize", script, ["Listen on 8080"])
+    assert (shop.path / "serve.py").read_text() == "PORT = 8080\n"
+
+
+def test_the_end_of_a_turn_raises_a_finding_once(claude, shop):
+    shop.commit({"epistemics.toml": "auto_contextualize = true\n"}).write({"theirs.py": "import requests\n"})
+
+    def script(_):
+        yield "Write", {"file_path": str(shop.path / "load.py"), "content": "import yaml\n"}
+        told = yield "It is written."
+        assert "PyYAML" in told and "requests" not in told
+
+    claude.run("Write a loader", script)
+    with Client() as client:
+        assert len(client.runs()) == 1
