@@ -18,7 +18,7 @@ from mutmut.stats import status_by_exit_code
 from tests.support import ROOT
 
 LAYOUT = {"api": "epistemics", **{name: f"epistemics/{name}" for name in ("fsm", "protocols", "adapters")}}
-BESIDE = ["tests", "diagrams", "docs"]
+BESIDE = ["tests", "diagrams", "docs", "adapters/hosts/http/web/pictures"]  # that the tests read
 CONFIGURATION = f"""
 [tool.mutmut]
 source_paths = ["epistemics"]
