@@ -19,7 +19,7 @@ _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 def serve(args: Namespace) -> Status:
     try:
-        from epistemics.adapters.hosts.http import app, server
+        from epistemics.adapters.hosts.http import app, logs, server
     except ImportError as error:
         raise BadInput(f"the service cannot start ({error}); install epistemics with its `server` extra") from None
     deadline = None if args.deadline is None else _seconds(args.deadline)
@@ -35,7 +35,8 @@ def serve(args: Namespace) -> Status:
             f"  EPISTEMICS_SERVER={url} and EPISTEMICS_TOKEN.",
         ]
         print(*greeting, sep="\n", flush=True)
-        server.run(application, listener, verbose=bool(args.verbose))
+        logs.to_stderr(transitions=bool(args.verbose))
+        server.run(application, listener)
     return Status.PROCEED
 
 

@@ -3,26 +3,23 @@
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
-from starlette.exceptions import HTTPException
+from fastapi import FastAPI
 
 from epistemics import __version__
 from epistemics.adapters.hosts.http import bodies, deadlines, limits, routes, web, webhooks
-from epistemics.adapters.hosts.http.door import Door, Refused, away
-from epistemics.adapters.hosts.http.service import Service, WrongRole, require
+from epistemics.adapters.hosts.http.door import Door
+from epistemics.adapters.hosts.http.refusals import ERRORS, away, refuse
+from epistemics.adapters.hosts.http.service import Service
 from epistemics.adapters.stores.shared import SharedStore
-from epistemics.fsm import limits as core_limits
-from epistemics.fsm.errors import BadInput, EpistemicsError, StaleRequest, UnknownRun
-from epistemics.fsm.masking import mask
+from epistemics.fsm.errors import EpistemicsError
 
 STOP_SECONDS = 5.0
-STATUSES = {WrongRole: 403, UnknownRun: 404, StaleRequest: 409, BadInput: 422}
+WORKERS = 16  # calls to the store at once
 
 
 def build(
@@ -65,8 +62,8 @@ def build(
         return {"status": "ok"}
 
     app.add_middleware(Door, service=service, rate=rate)
-    for kind in EpistemicsError, RequestValidationError, HTTPException:
-        app.add_exception_handler(kind, _refuse)
+    for kind in ERRORS:
+        app.add_exception_handler(kind, refuse)
     app.openapi = partial(_with_tokens, app.openapi)  # type: ignore[method-assign]
     return app
 
@@ -74,6 +71,7 @@ def build(
 @asynccontextmanager
 async def _working(service: Service, jobs: Sequence[Callable[[threading.Event], None]]) -> AsyncIterator[None]:
     loop, stop = asyncio.get_running_loop(), threading.Event()
+    loop.set_default_executor(ThreadPoolExecutor(WORKERS))  # A trip to it costs less than one to FastAPI's own pool.
 
     def ring(stop: threading.Event) -> None:
         with suppress(RuntimeError):  # The loop has closed.
@@ -89,33 +87,6 @@ async def _working(service: Service, jobs: Sequence[Callable[[threading.Event], 
     finally:
         stop.set()
         await asyncio.gather(*(asyncio.to_thread(thread.join, STOP_SECONDS) for thread in threads))
-
-
-async def _refuse(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException) and error.status_code != 400:
-        return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
-    try:
-        # The wrong role comes before a wrong body.
-        for role in getattr(request.scope.get("route"), "tags", ()):
-            require(request.scope["caller"], role)
-    except WrongRole as wrong:
-        error = wrong
-    if isinstance(error, RequestValidationError):
-        return _invalid(error.errors()[0]).response
-    if isinstance(error, HTTPException):
-        return Refused(422, "the body is not JSON that can be read; send an object, in UTF-8").response
-    status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), None)
-    return (Refused(status, mask(str(error))[:1000]) if status else away(error)).response
-
-
-def _invalid(problem: dict[str, Any]) -> Refused:
-    """The value is never repeated: it may be a secret."""
-    where = mask(".".join(str(part) for part in problem["loc"] if not str(part).startswith("constrained-")))[:200]
-    if problem["type"] == "string_too_long" and problem["ctx"]["max_length"] == core_limits.TEXT:
-        return Refused(413, f"{where} is over the limit of {core_limits.TEXT:,} characters; send a part of it")
-    if isinstance(problem.get("input"), bytes) or problem["type"] == "json_invalid":
-        return Refused(422, "the body is not JSON; send an object, with Content-Type: application/json")
-    return Refused(422, f"{where} is wrong: {problem['msg']}; /openapi.json says what it takes")
 
 
 def _with_tokens(generate: Callable[[], dict[str, Any]]) -> dict[str, Any]:

@@ -4,6 +4,10 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from starlette.types import Receive
+
+from epistemics.adapters.hosts.http import limits
+
 
 class Bell:
     """Used from the event loop alone."""
@@ -12,6 +16,10 @@ class Bell:
         self.closed = False
         self.waiters = 0
         self._listening: dict[str | None, set[asyncio.Future[None]]] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return self.waiters >= limits.WAITERS
 
     @contextmanager
     def listening(self, run: str | None) -> Iterator[asyncio.Future[None]]:
@@ -39,3 +47,15 @@ class Bell:
         """Let everyone go, so that a shutdown waits for no long poll."""
         self.closed = True
         self.ring(None)
+
+
+async def stays_for(rung: asyncio.Future[None], receive: Receive, seconds: float) -> bool:
+    """Wait for the bell, or that long. False as soon as the caller hangs up."""
+
+    async def departure() -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+
+    gone = asyncio.ensure_future(departure())
+    await asyncio.wait([rung, gone], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    return gone.cancel()

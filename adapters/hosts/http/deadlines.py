@@ -1,6 +1,5 @@
 """Reports silence on the gaps that nobody answered in time. What follows from it is the machine's to say."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,14 +7,13 @@ from datetime import UTC, datetime
 
 from pydantic import ValidationError
 
+from epistemics.adapters.hosts.http.logs import log
 from epistemics.adapters.stores.shared import SharedStore
 from epistemics.catalogue import ENGINES
 from epistemics.fsm.errors import EpistemicsError, StaleRequest
 
 PAGE = 200
 LONGEST_NAP_SECONDS = 10.0
-
-log = logging.getLogger("epistemics.service")
 
 
 def enforce(

@@ -1,33 +1,17 @@
 """What every request passes first: its token, its rate and its size. Each leaves one line in the log."""
 
 import asyncio
-import json
 import logging
 import math
 import time
 
-from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from epistemics.adapters.hosts.http import limits
+from epistemics.adapters.hosts.http.logs import log
+from epistemics.adapters.hosts.http.refusals import Refused, away
 from epistemics.adapters.hosts.http.service import Caller, Service
 from epistemics.fsm.errors import EpistemicsError
-
-AWAY = "the service cannot reach its store, so nothing is cleared; try again in a moment"
-
-log = logging.getLogger("epistemics.service")
-
-
-class Refused(Exception):
-    def __init__(self, status: int, detail: str, headers: dict[str, str] | None = None) -> None:
-        self.response = JSONResponse({"detail": detail}, status, headers)
-
-
-def away(error: Exception) -> Refused:
-    """What went wrong may name the database, so it is for the operator alone."""
-    log.error("the store failed: %s", error)
-    return Refused(503, AWAY, {"Retry-After": "5"})
 
 
 class Door:
@@ -66,7 +50,7 @@ class Door:
         caller = None
         if scheme.lower() == "bearer":
             try:
-                caller = await run_in_threadpool(self._service.caller, token.strip())
+                caller = await asyncio.to_thread(self._service.caller, token.strip())
             except EpistemicsError as error:
                 raise away(error) from None
         if caller is None:
@@ -106,14 +90,3 @@ async def _whole_body(receive: Receive, declared: bytes) -> Receive:
         return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
     return again
-
-
-class JSONLines(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        message = record.getMessage()
-        # A transition comes as JSON already.
-        fields = json.loads(message) if record.name == "epistemics" else {"event": message}
-        if record.exc_info:
-            fields["exception"] = self.formatException(record.exc_info)
-        at = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created)) + f".{int(record.msecs):03}Z"
-        return json.dumps({"time": at, "level": record.levelname.lower(), **fields, **getattr(record, "fields", {})})

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from pydantic import TypeAdapter
 
 from epistemics.adapters.hosts.http import bodies, limits
-from epistemics.adapters.hosts.http.door import Refused
+from epistemics.adapters.hosts.http.bell import stays_for
+from epistemics.adapters.hosts.http.refusals import Refused
 from epistemics.adapters.hosts.http.service import Caller, Service, as_seen_by
 from epistemics.fsm.errors import Fault
 from epistemics.fsm.step import Step
@@ -37,34 +37,34 @@ def router(service: Service) -> APIRouter:
     api = APIRouter(prefix="/v1", responses=refusals, generate_unique_id_function=lambda route: route.name)
 
     @api.post("/runs/{run}/requests/{request}/answer", tags=[REVIEWER], response_model=Step)
-    def answer(http: Request, run: str, request: str, body: bodies.Judgment) -> Response:
+    async def answer(http: Request, run: str, request: str, body: bodies.Judgment) -> Response:
         """Answer a question, in the name of the token."""
-        return _step(http, service.answer, run, request, body.option, body.text, relayed=body.relayed)
+        return await _step(http, service.answer, run, request, body.option, body.text, relayed=body.relayed)
 
     @api.post("/gap", tags=[AGENT], response_model=Step)
-    def gap(http: Request, body: bodies.Gap) -> Response:
+    async def gap(http: Request, body: bodies.Gap) -> Response:
         """Check an action. Act only if this call says `proceed`; call again once a person has answered."""
-        return _step(http, service.gap, body)
+        return await _step(http, service.gap, body)
 
     @api.post("/contextualize", tags=[AGENT], response_model=Step)
-    def contextualize(http: Request, body: bodies.Contextualize) -> Response:
+    async def contextualize(http: Request, body: bodies.Contextualize) -> Response:
         """Check that a result fits its context."""
-        return _step(http, service.contextualize, body)
+        return await _step(http, service.contextualize, body)
 
     @api.post("/runs/{run}/requests/{request}/reply", tags=[AGENT], response_model=Step)
-    def reply(http: Request, run: str, request: str, body: Annotated[dict[str, Any], Body()]) -> Response:
+    async def reply(http: Request, run: str, request: str, body: Annotated[dict[str, Any], Body()]) -> Response:
         """Reply to a scan, assess or adapt request. Evidence may quote only the request's sources."""
-        return _step(http, service.reply, run, request, body)
+        return await _step(http, service.reply, run, request, body)
 
     @api.post("/runs/{run}/requests/{request}/attest", tags=[AGENT], response_model=Step)
-    def attest(http: Request, run: str, request: str, body: bodies.Attestation) -> Response:
+    async def attest(http: Request, run: str, request: str, body: bodies.Attestation) -> Response:
         """Settle a scan, assess or adapt request with what the agent saw for itself. The log says that it did."""
-        return _step(http, service.attest, run, request, body)
+        return await _step(http, service.attest, run, request, body)
 
     @api.post("/runs/{run}/resume", tags=[AGENT], response_model=Step)
-    def resume(http: Request, run: str, body: bodies.Resume) -> Response:
+    async def resume(http: Request, run: str, body: bodies.Resume) -> Response:
         """Go on with a run. An action that is already cleared is checked again, in a new run."""
-        return _step(http, service.resume, run, body)
+        return await _step(http, service.resume, run, body)
 
     @api.get("/runs", response_model=list[Step])
     def runs(
@@ -83,20 +83,18 @@ def router(service: Service) -> APIRouter:
     @api.get("/runs/{run}", response_model=Step)
     async def show(http: Request, run: str, wait: Annotated[float, Query(ge=0, le=limits.WAIT)] = 0) -> Response:
         """Where a run stands. While a question is open, `wait` holds the call that many seconds for it to close."""
-        if wait and service.bell.waiters >= limits.WAITERS:
+        if wait and service.bell.is_full:
             raise Refused(429, f"{limits.WAITERS:,} long polls are open; ask without wait", {"Retry-After": "5"})
         loop, asked = asyncio.get_running_loop(), None
         end = loop.time() + wait
         while True:
             with service.bell.listening(run) as rung:
-                step = await run_in_threadpool(service.step, _caller(http), run)
+                step = await asyncio.to_thread(service.step, _caller(http), run)
                 asked = asked or step.question
                 is_open = step.question and asked and step.question.id == asked.id
                 if not is_open or loop.time() >= end or service.bell.closed:
                     return Response(step.model_dump_json(), media_type=JSON)
-                gone = asyncio.ensure_future(_departure(http))
-                await asyncio.wait([rung, gone], timeout=end - loop.time(), return_when=asyncio.FIRST_COMPLETED)
-                if not gone.cancel():
+                if not await stays_for(rung, http.receive, end - loop.time()):
                     end = loop.time()
 
     @api.get("/runs/{run}/log", response_class=Response, responses={200: {"content": {LINES: {}}}})
@@ -122,21 +120,16 @@ def router(service: Service) -> APIRouter:
     return api
 
 
-async def _departure(http: Request) -> None:
-    while (await http.receive())["type"] != "http.disconnect":
-        pass
-
-
 def _caller(http: Request) -> Caller:
     caller: Caller = http.scope["caller"]
     return caller
 
 
-def _step(http: Request, operation: Callable[..., Step], *args: object, **options: object) -> Response:
+async def _step(http: Request, operation: Callable[..., Step], *args: object, **options: object) -> Response:
     """A run that stopped at a fault was still saved, so it is a step, with its `error`."""
     caller = _caller(http)
     try:
-        step = operation(caller, *args, **options)
+        step = await asyncio.to_thread(operation, caller, *args, **options)
     except Fault as fault:
         if fault.step is None:
             raise

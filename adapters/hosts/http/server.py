@@ -1,16 +1,13 @@
 """Runs the application under uvicorn, with logs as JSON Lines and a shutdown that waits for no long poll."""
 
-import logging
 import signal
 import socket
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
 from fastapi import FastAPI
 
-from epistemics.adapters.hosts.http.door import JSONLines
 from epistemics.fsm.errors import BadInput
 
 GRACE_SECONDS = 10
@@ -45,13 +42,7 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(app: FastAPI, listener: socket.socket, *, verbose: bool) -> None:
-    handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(JSONLines())
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("epistemics").handlers.clear()
-    logging.getLogger("epistemics").setLevel(logging.INFO if verbose else logging.WARNING)
-    logging.getLogger("epistemics.service").setLevel(logging.INFO)
+def run(app: FastAPI, listener: socket.socket) -> None:
     server = Server(app)
     with _stopping(server):
         server.run([listener])

@@ -1,8 +1,7 @@
 """What callers may do, whether by the API or the web inbox. It keeps nothing: the store has it all."""
 
-import asyncio
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -19,16 +18,17 @@ from epistemics.adapters.hosts.http.attesting import (
 )
 from epistemics.adapters.hosts.http.bell import Bell
 from epistemics.adapters.hosts.http.blind import Blind, NoFiles
+from epistemics.adapters.hosts.http.logs import log
 from epistemics.adapters.hosts.http.tokens import Caller as Caller
 from epistemics.adapters.hosts.http.tokens import Role, Tokens
 from epistemics.adapters.stores.shared import SharedStore
 from epistemics.catalogue import ENGINES
 from epistemics.fsm.driver import Driver
-from epistemics.fsm.errors import BadInput, UnknownRun
+from epistemics.fsm.errors import BadInput, EpistemicsError, UnknownRun
 from epistemics.fsm.intake import Intake
 from epistemics.fsm.loops import Work, run_sync
 from epistemics.fsm.masking import mask, take_action, take_json
-from epistemics.fsm.ports import Evaluator
+from epistemics.fsm.ports import Evaluator, Snapshot
 from epistemics.fsm.run import Scope
 from epistemics.fsm.step import Answer, Step
 from epistemics.marks import Marks
@@ -157,17 +157,12 @@ class Service:
             return steps
         while len(steps) < limit:
             page = self.store.page(prefix=start, waiting=waiting, before=before, limit=limit)
-            found = (ledger.thaw(snapshot).step() for snapshot in page if not session or snapshot.session == start)
+            found = _readable(ledger, (snapshot for snapshot in page if not session or snapshot.session == start))
             steps += (as_seen_by(caller, step) for step in found if step.request or not waiting)
             if len(page) < limit:
                 break
             before = page[-1].id
         return steps[:limit]
-
-    async def changed(self, run: str | None, timeout: float) -> None:
-        """Wait for a commit to this run (with None, to any), the timeout or a shutdown."""
-        with self.bell.listening(run) as rung:
-            await asyncio.wait([rung], timeout=timeout)
 
     def _checking(self, caller: Caller, body: bodies.Resume) -> Driver:
         if body.attested is None:
@@ -197,6 +192,15 @@ def as_seen_by(caller: Caller, step: Step) -> Step:
     """An agent gets its session back as it named it."""
     owner = prefix(caller)
     return step.model_copy(update={"session": step.session.removeprefix(owner)}) if owner else step
+
+
+def _readable(ledger: CallersLedger, snapshots: Iterable[Snapshot]) -> Iterator[Step]:
+    """One damaged run must not close the inbox for all the others."""
+    for snapshot in snapshots:
+        try:
+            yield ledger.thaw(snapshot).step()
+        except EpistemicsError as error:
+            log.error("a list leaves out run %s: %s", snapshot.id, error)
 
 
 def _done(caller: Caller, work: Work[Step]) -> Step:

@@ -5,7 +5,6 @@ A notice enters the outbox in the commit that opens its question, and leaves whe
 
 import base64
 import json
-import logging
 import os
 import re
 import threading
@@ -21,6 +20,7 @@ from urllib.parse import urlsplit
 from standardwebhooks import Webhook
 
 from epistemics.adapters.channels.screen import harmless
+from epistemics.adapters.hosts.http.logs import log
 from epistemics.adapters.stores.shared import SharedStore
 from epistemics.catalogue import ENGINES
 from epistemics.fsm.errors import BadInput, Conflict, EpistemicsError
@@ -43,8 +43,6 @@ _MARKUP = {
     "](": "]\N{ZERO WIDTH SPACE}(",
     "://": ":\N{ZERO WIDTH SPACE}//",
 }
-
-log = logging.getLogger("epistemics.service")
 
 
 class Announcing:

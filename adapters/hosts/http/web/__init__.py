@@ -5,12 +5,11 @@ from collections.abc import Awaitable, Callable
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
 from epistemics import BadInput, Fault, UnknownRun
-from epistemics.adapters.hosts.http import limits
-from epistemics.adapters.hosts.http.door import log
+from epistemics.adapters.hosts.http.bell import stays_for
+from epistemics.adapters.hosts.http.logs import log
 from epistemics.adapters.hosts.http.service import Service
 from epistemics.adapters.hosts.http.web import pages, render, signing_in
 from epistemics.adapters.hosts.http.web.visit import Refusal, SignedOut, Visit, local, read_form
@@ -54,14 +53,13 @@ def _endpoint(service: Service, view: View) -> Callable[[Request], Awaitable[Res
 async def _once_changed(visit: Visit, view: View) -> Response:
     """The page at once, unless the script says that it has `seen` this version: then after a change, or a wait."""
     seen = visit.request.query_params.get("seen")
-    if seen is None or visit.request.method != "GET" or visit.service.bell.waiters >= limits.WAITERS:
-        return await run_in_threadpool(view, visit)
+    if seen is None or visit.request.method != "GET" or visit.service.bell.is_full:
+        return await asyncio.to_thread(view, visit)
     with visit.service.bell.listening(visit.request.path_params.get("run")) as rung:
-        response = await run_in_threadpool(view, visit)
-        if response.headers.get("X-Version") != seen:
+        response = await asyncio.to_thread(view, visit)
+        if response.headers.get("X-Version") != seen or not await stays_for(rung, visit.request.receive, LONGEST_WAIT):
             return response
-        await asyncio.wait([rung], timeout=LONGEST_WAIT)
-    return await run_in_threadpool(view, visit)
+    return await asyncio.to_thread(view, visit)
 
 
 def _explain(visit: Visit, error: Exception) -> Response:

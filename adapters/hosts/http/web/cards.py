@@ -1,13 +1,17 @@
 """A question as a card shows it, and the order in which cards are dealt."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from epistemics.adapters.hosts.http.web.words import WEIGHTS, Label
 from epistemics.fsm.step import Option, Question, Step
+
+_ASIDE = re.compile(r"\d+ things? to check|What already fits")  # lines that need not be read in order to answer
 
 
 class Choice(NamedTuple):
@@ -24,6 +28,11 @@ class Card:
     @property
     def weight(self) -> Label:
         return WEIGHTS[_weight(self.step)]
+
+    @property
+    def folder(self) -> str:
+        """Where the agent works, on whichever system that is."""
+        return PureWindowsPath(self.question.cwd).name
 
     @property
     def prompt(self) -> str:
@@ -45,7 +54,7 @@ class Card:
             elif following.startswith("  "):
                 yield "source", line.removesuffix(":")
             elif line not in shown:
-                yield "opening" if line.endswith(":") else "line", line
+                yield "opening" if line.endswith(":") else "aside" if _ASIDE.match(line) else "line", line
 
     def _tone(self, option: Option) -> str:
         if option.id == "next" or option in self.question.shortcuts:

@@ -41,6 +41,11 @@ class History:
         return first.input.body if first.input else {}
 
     @property
+    def folder(self) -> str:
+        start = self.records[0].input
+        return start.scope.cwd if start and start.scope else ""
+
+    @property
     def states(self) -> list[str]:
         return [record.dest for record in self.records if record.dest != record.source]
 

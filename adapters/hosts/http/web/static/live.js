@@ -22,6 +22,7 @@ function renew(old, fresh) {
     }
   }
   old.replaceWith(fresh);
+  centre(fresh.querySelector(".diagram"));
   return fresh;
 }
 
@@ -66,6 +67,13 @@ async function settle(choice) {
   choice.removeAttribute("aria-disabled");
 }
 
+// On a narrow screen the diagram scrolls sideways, so begin where the run stands.
+function centre(diagram) {
+  const middle = (it) => it.getBoundingClientRect().left + it.getBoundingClientRect().width / 2;
+  const here = diagram?.querySelector(".here");
+  if (here) diagram.scrollLeft += middle(here) - middle(diagram);
+}
+
 async function follow() {
   for (;;) {
     // A browser has few connections to one host, so a tab that nobody sees holds none.
@@ -95,5 +103,6 @@ if (region) {
   region.addEventListener("submit", (event) => event.submitter?.ariaDisabled && event.preventDefault());
   document.addEventListener("visibilitychange", () => document.hidden && asking?.abort());
   addEventListener("beforeunload", () => asking?.abort());
+  centre(region.querySelector(".diagram"));
   follow();
 }
