@@ -1,0 +1,166 @@
+"""Answers beside a bare FastAPI route that makes one commit, the inbox as the store grows, and a replica's memory.
+
+Each server is a process of its own under the same uvicorn, and the two sides of a ratio take turns.
+"""
+
+import http.client
+import json
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import count
+from statistics import median
+
+import psycopg
+from fastapi import FastAPI
+from pydantic import BaseModel
+
+from epistemics.adapters.hosts.http import bodies, server
+from epistemics.adapters.hosts.http.service import Service
+from epistemics.adapters.hosts.http.tokens import Caller, Tokens
+from epistemics.adapters.hosts.http.web import cookie
+from epistemics.adapters.stores import open_shared
+from tests.adapters.stores.filling import fill
+from tests.player import ACTION, MEDIUM, gap
+from tests.postgres import Postgres
+from tests.support import COMMAND
+
+ROUNDS, BATCH = 9, 120  # turns that each side takes, and answers in a turn
+CALLERS = 1, 8
+WAITING, VIEWS = 40, 60  # questions in the inbox, and times that each page is loaded
+BOT = Caller("bot", "agent")
+
+
+class Judgment(BaseModel):
+    option: str
+
+
+def serve_bare(url):
+    """One INSERT, as durable as our commit, on a connection that is kept."""
+    app, threads, lock = FastAPI(), threading.local(), threading.Lock()
+    if url.startswith("sqlite"):
+        db = sqlite3.connect(url.removeprefix("sqlite:///"), isolation_level=None, check_same_thread=False)
+        db.execute("PRAGMA synchronous = FULL")
+
+        def commit(option):
+            with lock:
+                db.execute("INSERT INTO bare VALUES (?)", [option])
+    else:
+        db = psycopg.connect(url, autocommit=True)
+
+        def commit(option):
+            threads.db = getattr(threads, "db", None) or psycopg.connect(url, autocommit=True)
+            threads.db.execute("INSERT INTO bare VALUES (%s)", [option])
+
+    @app.post("/v1/runs/{run}/requests/{request}/answer")
+    def answer(run: str, request: str, body: Judgment):
+        commit(body.option)
+        return {"run": run}
+
+    db.execute("CREATE TABLE bare (option text)")
+    listener = server.listen("127.0.0.1", 0)
+    print(f"Listening on port :{listener.getsockname()[1]}", flush=True)
+    server.uvicorn.Server(server.uvicorn.Config(app, log_level="warning")).run([listener])
+
+
+@contextmanager
+def started(*command):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        try:
+            process.port = int(process.stdout.readline().rpartition(":")[2])
+            yield process
+        finally:
+            process.terminate()
+
+
+def replica(url):
+    return started(COMMAND, "serve", "--store", url, "--port", "0")
+
+
+def call(process, requests):
+    """Seconds for these requests, one after another on one connection."""
+    with closing(http.client.HTTPConnection("127.0.0.1", process.port)) as line:
+        start = time.perf_counter()
+        for request in requests:
+            line.request(*request)
+            reply = line.getresponse()
+            assert (content := reply.read()) and reply.status == 200, content
+        return time.perf_counter() - start
+
+
+def ask(service):
+    """A run with one question, so its answer is re-scanned, ends the run and leaves a clearance."""
+    return service.gap(BOT, bodies.Gap(action=ACTION, attested={"gaps": [gap("backup")], **MEDIUM}))
+
+
+def answers(url):
+    with ExitStack() as stack:
+        store, names = stack.enter_context(closing(open_shared(url))), count()
+        service = Service(store)
+        store.secret()
+        ours = stack.enter_context(replica(url))
+        bare = stack.enter_context(started(sys.executable, "-m", __spec__.name, url))
+
+        def share(size):
+            token = Tokens(store).create(f"reviewer {next(names)}", "reviewer")
+            headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+            body, steps = json.dumps({"option": "covered"}).encode(), (ask(service) for _ in range(size))
+            return [("POST", f"/v1/runs/{s.run}/requests/{s.request.id}/answer", body, headers) for s in steps]
+
+        def rate(process, shares):
+            with ThreadPoolExecutor(len(shares)) as pool:
+                start = time.perf_counter()
+                list(pool.map(partial(call, process), shares))
+                return BATCH / (time.perf_counter() - start)
+
+        for callers in CALLERS:
+            turns = ([share(BATCH // callers) for _ in range(callers)] for _ in range(ROUNDS))
+            rates = [(rate(ours, shares), rate(bare, shares)) for shares in turns]
+            served, floor = map(median, zip(*rates, strict=True))
+            print(f"  {callers} at once: {served:,.0f} answers a second, bare {floor:,.0f}: {served / floor:.2f}x")
+        print(f"  the replica's memory after those: {megabytes(ours):.0f} MB")
+
+
+def inbox(new_url):
+    with ExitStack() as stack:
+        sides = []
+        for finished in 1_000, 100_000:
+            with closing(open_shared(url := new_url())) as store:
+                service, tokens = Service(store), Tokens(store)
+                reviewer, first = tokens.caller(tokens.create("ana", "reviewer")), ask(service)
+                service.answer(reviewer, first.run, first.request.id, "covered")
+                fill(store, finished - 1, "bot/")
+                for _ in range(WAITING):
+                    ask(service)
+                headers = {"Cookie": f"{cookie.NAME}={cookie.Signer(store.secret()).issue(reviewer.id)}"}
+            sides.append((stack.enter_context(replica(url)), headers))
+        for path in "/", "/runs":
+            times = [[call(side, [("GET", path, None, headers)]) for side, headers in sides] for _ in range(VIEWS)]
+            few, many = (median(seconds) * 1e3 for seconds in zip(*times, strict=True))
+            print(f"  page {path}: {many:.1f} ms with 100,000 finished runs, {few:.1f} with 1,000: {many / few:.2f}x")
+        print(f"  the replica's memory with 100,000: {megabytes(sides[1][0]):.0f} MB")
+
+
+def megabytes(process):
+    """Resident now."""
+    shown = subprocess.run(["ps", "-o", "rss=", "-p", str(process.pid)], capture_output=True, text=True, check=True)
+    return int(shown.stdout) * 1024 / 1e6
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, Postgres() as postgres:
+        files = (f"sqlite:///{folder}/{number}.db" for number in count())
+        for name, new_url in ("SQLite", files.__next__), ("Postgres", postgres.database):
+            print(name)
+            answers(new_url())
+            inbox(new_url)
+
+
+if __name__ == "__main__":
+    serve_bare(sys.argv[1]) if sys.argv[1:] else main()
