@@ -24,6 +24,8 @@ FAULT = "fault"
 REFUSE = "refuse"
 RESUME = "resume"
 
+_STANDARD_LOGGER = logging.getLogger("epistemics")
+
 
 class Problem(Model):
     """The input of `FAULT` and `REFUSE`."""
@@ -105,7 +107,7 @@ def _codec() -> TypeAdapter[Record]:
 
 def announce(lines: Sequence[str]) -> None:
     """Send committed records to the standard `epistemics` logger, which is silent until the host enables INFO."""
-    if logging.getLogger("epistemics").isEnabledFor(logging.INFO):
+    if _STANDARD_LOGGER.isEnabledFor(logging.INFO):
         for line in lines:
             _logger().info("transition", **json.loads(line))
 
@@ -116,7 +118,7 @@ def _logger() -> Any:
 
     # Everything is explicit, because structlog's global configuration is the host's, and by default prints to stdout.
     return structlog.wrap_logger(
-        logging.getLogger("epistemics"),
+        _STANDARD_LOGGER,
         processors=[structlog.processors.JSONRenderer()],
         wrapper_class=structlog.stdlib.BoundLogger,
         context_class=dict,

@@ -4,15 +4,17 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from epistemics.adapters.stores.tables import Tables, cells, note_cells
 from epistemics.fsm.errors import BadInput, Conflict, EpistemicsError, Fault
 from epistemics.fsm.memory import Change
 from epistemics.fsm.ports import Snapshot
+
+T = TypeVar("T")
 
 APPLICATION_ID = 0x45504953  # "EPIS", which tells our file from another program's
 BUSY_SECONDS = 15.0
@@ -62,13 +64,14 @@ class SQLiteStore(Tables):
         self._secret: bytes | None = None
 
     def commit(self, run: Snapshot | None, records: Sequence[str], changes: Sequence[Change]) -> None:
-        with self._connection() as db, _transaction(db):
-            if run:
-                _save(db, cells(run, records))
-            for change in changes:
-                done = db.execute(_CHANGES[change.verb], note_cells(change.note) | {"touched": time.time()}).rowcount
-                if not done and change.verb != "forget":
-                    raise Conflict("someone else got to a note first")
+        def write(db: sqlite3.Connection) -> None:
+            with _transaction(db):
+                if run:
+                    _save(db, cells(run, records))
+                for change in changes:
+                    _apply(db, change)
+
+        self._use(write)
 
     def watch(self, stop: threading.Event) -> Iterator[str | None]:
         while not stop.is_set():
@@ -80,8 +83,7 @@ class SQLiteStore(Tables):
 
     def secret(self) -> bytes:
         if self._secret is None:
-            with self._connection() as db:
-                self._secret = bytes(db.execute("SELECT value FROM secret").fetchone()[0])
+            self._secret = self._use(lambda db: bytes(db.execute("SELECT value FROM secret").fetchone()[0]))
         return self._secret
 
     def close(self) -> None:
@@ -105,24 +107,20 @@ class SQLiteStore(Tables):
                 yield from started.keys() | {id for id, _ in before ^ waiting}
 
     def _execute(self, query: str, values: Sequence[object]) -> list[Any]:
-        with self._explained():
+        try:
             if self._db is None and not self.path.exists():
                 return []
-        with self._connection() as db:
-            return db.execute(query, values).fetchall()
-
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._explained():
-            self._db = self._db or self._connect()
-            yield self._db
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+        except OSError as error:
             raise self._explain(error) from error
+        return self._use(lambda db: db.execute(query, values).fetchall())
+
+    def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        with self._lock:
+            try:
+                self._db = self._db or self._connect()
+                return work(self._db)
+            except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+                raise self._explain(error) from error
 
     def _explain(self, error: Exception) -> EpistemicsError:
         """A file that never opened is the caller's choice; one that did, and fails now, is a fault."""
@@ -184,6 +182,12 @@ def _save(db: sqlite3.Connection, run: dict[str, Any]) -> None:
     db.execute(_LOG, run)
 
 
+def _apply(db: sqlite3.Connection, change: Change) -> None:
+    done = db.execute(_CHANGES[change.verb], note_cells(change.note) | {"touched": time.time()}).rowcount
+    if not done and change.verb != "forget":
+        raise Conflict("someone else got to a note first")
+
+
 def _is_cut_short(path: Path) -> bool:
     """SQLite takes a file of one byte or none for a new one, and would delete the commits in the log beside it."""
     try:
@@ -207,8 +211,7 @@ def _use_wal(db: sqlite3.Connection) -> None:
             time.sleep(0.01)
 
 
-@contextmanager
-def _transaction(db: sqlite3.Connection) -> Iterator[None]:
+def _transaction(db: sqlite3.Connection) -> sqlite3.Connection:
+    """For a `with`, which commits or rolls back."""
     db.execute("BEGIN IMMEDIATE")
-    with db:  # commits, or rolls back
-        yield
+    return db

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from epistemics.adapters.workspace.change import changed_files, changed_paths
@@ -17,7 +18,11 @@ _CUT = "(The rest of the change is too long to show. Read the files.)\n"
 
 class Folder:
     def __init__(self, path: str) -> None:
-        self.path = Path(path)
+        self._path = path
+
+    @cached_property
+    def path(self) -> Path:  # Every reply gets a workspace, and few look at it.
+        return Path(self._path)
 
     def quotable(self, name: str) -> str | None:
         try:

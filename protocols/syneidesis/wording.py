@@ -1,5 +1,7 @@
 """Everything that Syneidesis says, to the user and to the evaluator. Nothing here moves the machine."""
 
+from functools import cache
+
 from epistemics.fsm.evidence import Evidence
 from epistemics.fsm.step import Option, Question, ScanRequest, Task, TraceEntry, View
 from epistemics.fsm.table import State
@@ -83,20 +85,25 @@ def question(audit: Audit) -> Question:
             [f"Also open: {one_line(other.gap.question)}" for other in second],
         ),
         question=before + one_line(task.gap.question) + (" Anything else to verify?" if high else ""),
-        options=options(audit),
+        options=_options(
+            carried=task.carried_from is not None,
+            held=guards.plan_revised(audit),
+            is_last=len(audit.open_tasks) == 1,
+            has_second=bool(second),
+        ),
         intensity=intensity,
     )
 
 
-def options(audit: Audit) -> tuple[Option, ...]:
+@cache
+def _options(*, carried: bool, held: bool, is_last: bool, has_second: bool) -> tuple[Option, ...]:
     """A label says what happens next, and never yes or no: either may be the safe answer to a question."""
-    carried = audit.current.carried_from is not None
     if carried:
         go, stop, passes = "Close it", "Note it", "The present action does not depend on this answer."
-    elif guards.plan_revised(audit):
+    elif held:
         go, stop, passes = "Move on", "Stop", "The action stays held, for your earlier answer."
     else:
-        rest = "once the other questions are answered" if len(audit.open_tasks) > 1 else "unless something new turns up"
+        rest = "unless something new turns up" if is_last else "once the other questions are answered"
         go, stop, passes = "Go ahead", "Stop", f"The action is cleared, {rest}."
     holds = "Your words are passed on." if carried else "The action is not cleared, and your words are passed on."
     offered = [
@@ -106,7 +113,7 @@ def options(audit: Audit) -> tuple[Option, ...]:
         ),
         Option(id="dismiss", label=f"{go}: this does not matter here", effect="The risk is accepted as it stands."),
     ]
-    if guards.second_selected(audit):
+    if has_second:
         offered.append(Option(id="next", label="Take the other question first", effect="This one comes back after it."))
     return tuple(offered)
 
