@@ -69,7 +69,7 @@ def run(arguments: Namespace) -> Status:
         for_model = {"questions": [payload(step.question)]} if args.claude_code and step.question else None
         show.as_json(step.model_dump(mode="json") | ({"ask_user_question": for_model} if for_model else {}))
     else:
-        show.step(step, args.store, always=args.command not in ("gap", "contextualize"))
+        show.step(step, args.store, client._server, always=args.command not in ("gap", "contextualize"))
     if step.error:
         raise Fault(f"{step.error}; `epistemics resume {step.run}` goes on")
     return Status.WAITING if step.request else Status.PROCEED if step.proceed else Status.NOT_CLEARED

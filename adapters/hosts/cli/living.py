@@ -27,7 +27,7 @@ def inbox(client: Client, args: Namespace) -> Status:
         latest = _put_to_the_user(client, step.run) if at_terminal() else step
         if latest is None:
             break
-        show.step(latest, args.store)
+        show.step(latest, args.store, client._server)
         if latest.outcome == "exited":
             break
     return Status.WAITING if _asking(client, args.session) else Status.PROCEED

@@ -39,11 +39,14 @@ ADVICE = {
 }
 
 
-def step(step: Step, store: str | None = None, *, always: bool = True) -> None:
+def step(step: Step, store: str | None = None, server: str | None = None, *, always: bool = True) -> None:
     """A run that had nothing to ask prints nothing, unless someone asked to see it."""
     screen = Screen(sys.stdout)
     if step.request:
-        _waiting(screen, step, f" --store {shlex.quote(mask(store))}" if store else "")
+        where = ("--server", server) if server else ("--store", mask(store)) if store else ()
+        _waiting(screen, step, "".join(f" {shlex.quote(word)}" for word in where))
+        if server and step.question:
+            screen.say(f"That takes a reviewer's token. In a browser: {server}/runs/{step.run}", wrap=False)
     elif always or step.tasks or not step.proceed or "\n" in step.summary:
         _trace(screen, step)
         headline, _, notes = step.summary.partition("\n")
@@ -118,7 +121,7 @@ def report(dimensions: Sequence[Dimension]) -> None:
         screen.say("No mismatch has been seen in this project.")
 
 
-def _waiting(screen: Screen, step: Step, store: str) -> None:
+def _waiting(screen: Screen, step: Step, where: str) -> None:
     request = step.request
     assert request is not None
     address = f"{step.run} {request.id}"
@@ -135,7 +138,7 @@ def _waiting(screen: Screen, step: Step, store: str) -> None:
         lead = f"This waits for an evaluator. `epistemics show {step.run} --json` prints the request. Reply with:"
         command = f"reply {address} --data JSON"
     screen.say(lead)
-    screen.say(f"  epistemics {command}{store}", "bold", wrap=False)
+    screen.say(f"  epistemics {command}{where}", "bold", wrap=False)
 
 
 def _trace(screen: Screen, step: Step) -> None:
