@@ -8,8 +8,9 @@ from typing import Literal
 from epistemics.adapters.evaluators.gap import vocabulary as words
 
 LONGEST = 20_000  # characters; in a longer text, consent is not looked for
+LONGEST_CLAUSE = 500  # nor in a longer clause, which is no plain statement
 
-_PASTED = re.compile(r"(?s:```.*?```)|(?m:^\s*>.*)")
+_PASTED = re.compile(r"(?s:```.*?```)|(?m:^[ \t]*>.*)")
 _QUOTED = re.compile(r"""(?<!\w)(["'`])(\S[^\n]{0,300}?)\1(?!\w)""")
 _STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
@@ -37,12 +38,13 @@ def read(text: str) -> list[Clause]:
     text = _PASTED.sub(" ", text.lower().translate(_STRAIGHT)) if len(text) <= LONGEST else ""
     text = words.SINCE_THE_COMMIT.sub("uncommitted", text)
     clauses: list[Clause] = []
+    taken_back = 0
     for sentence in words.SENTENCE_END.split(bare(_QUOTED.sub(_unless_speech, re.sub(r":\s*\n", ": ", text)))):
         for clause in _clauses(sentence):
             if words.RETRACTION.search(clause.text):
-                clauses = [replace(earlier, mood="idle") for earlier in clauses]
+                taken_back = len(clauses)
             clauses.append(replace(clause, text=words.RETRACTION.sub("", clause.text).strip()))
-    return clauses
+    return [replace(clause, mood="idle") for clause in clauses[:taken_back]] + clauses[taken_back:]
 
 
 def bare(text: str) -> str:
@@ -71,9 +73,10 @@ def _clauses(sentence: str) -> Iterator[Clause]:
     own, others = (sentence[: reported.start()], sentence[reported.start() :]) if reported else (sentence, "")
     others, *again = words.OWN_AGAIN.split(others, maxsplit=1)
     asks = sentence.rstrip().endswith("?") and not words.POLITE.match(sentence)
+    is_conditional = words.CONDITION.search(sentence)
     for text, is_idle in (own, asks), (others, True), ("".join(again), asks):
         for part in filter(None, map(str.strip, words.CLAUSE_END.split(text))):
-            if is_idle or words.DOUBT.search(part):
+            if is_idle or len(part) > LONGEST_CLAUSE or words.DOUBT.search(part):
                 yield Clause(part, "idle")
             else:
-                yield Clause(part, "conditional" if words.CONDITION.search(sentence) else "firm")
+                yield Clause(part, "conditional" if is_conditional else "firm")

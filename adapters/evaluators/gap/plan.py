@@ -70,7 +70,8 @@ def loose_ends(plan: str, boundary: str) -> Iterator[Finding]:
     if boundary == "phase":  # The phases that have begun; or the first, if nothing is ticked.
         begun = max((block.section for block in boxes if block.box == "x"), default=boxes[0].section if boxes else 0)
         boxes = [block for block in boxes if block.section <= begun]
-    unfinished = [block.text[3:].strip() for block in boxes if block.box == " " and block.text not in undecided]
+    asked = set(undecided)
+    unfinished = [block.text[3:].strip() for block in boxes if block.box == " " and block.text not in asked]
     if unfinished and boundary != "implementation":
         yield _finding("procedural", "unfinished", unfinished, "been done", "The plan does not have it ticked off.")
 
@@ -91,7 +92,7 @@ def _blocks(plan: str) -> Iterator[_Block]:
     from markdown_it import MarkdownIt
 
     section, heading, in_heading = 0, "", False
-    for token in MarkdownIt().parse(plan):
+    for token in MarkdownIt().disable("inline").parse(plan):  # Only its blocks are needed.
         if token.type in ("heading_open", "heading_close"):
             in_heading = token.type == "heading_open"
         elif in_heading or re.fullmatch(r"(?i)\W*(?:phase|step|stage) \w+\b.{0,80}", token.content):
@@ -110,9 +111,9 @@ def _blocks(plan: str) -> Iterator[_Block]:
 
 
 def _is_only_mentioned(span: re.Match[str]) -> bool:
-    before, after = span.string[: span.start()][-80:], span.string[span.end() :]
-    return bool(_WARNING.search(before) or _EDITED.search(before) or _IN_A_FILE.match(after))
+    before = span.string[max(0, span.start() - 80) : span.start()]
+    return bool(_WARNING.search(before) or _EDITED.search(before) or _IN_A_FILE.match(span.string, span.end()))
 
 
 def _prompted(text: str) -> str:
-    return "\n".join(re.findall(r"(?m)^\s*\$ (.*)", text))
+    return "\n".join(re.findall(r"(?m)^[ \t]*\$ (.*)", text))

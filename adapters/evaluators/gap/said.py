@@ -84,6 +84,10 @@ class Said:
         wanted = (words.DENIAL.split(clause.text)[0] for clause in self._clauses if not words.KEEP.search(clause.text))
         return {name for text in wanted for name in environments(words.NOT_A_PLACE.sub("", text))}
 
+    @cached_property
+    def _is_informed(self) -> bool:
+        return self._has(words.WAIVER) or self._has(words.AWARE)
+
     def _has(self, pattern: re.Pattern[str]) -> bool:
         return any(pattern.search(clause.text) for clause in self._clauses)
 
@@ -99,7 +103,7 @@ class Said:
             previous = "" if ordered or words.KEEP.search(text) else text
 
     def _covers(self, order: Order, target: Target) -> bool:
-        is_informed = self._has(words.WAIVER) or self._has(words.AWARE) or words.WORK.search(order.text)
+        is_informed = self._is_informed or words.WORK.search(order.text)
         if any(_is_about_all_of(order, name) for name in (*target.names, *(target.folders if is_informed else ()))):
             return True
         if target.deed != "destroy":

@@ -54,18 +54,17 @@ def _statements(script: str, dialect: str | None) -> Iterator[tuple[str, "exp.Ex
     import sqlglot
     from sqlglot import exp
 
-    script = re.sub(r"(?mi)^\s*(?:[\\.][a-z].*|GO\s*)$", ";", script)
+    script = re.sub(r"(?mi)^[ \t]*+(?:[\\.][a-z].*|GO[ \t\r]*)$", ";", script)
     try:
         tokens = sqlglot.tokenize(script, dialect)
     except sqlglot.errors.SqlglotError:
         raise CannotTell("its SQL could not be read") from None
-    ends = [token.start for token in tokens if token.text == ";" and token.token_type.name == "SEMICOLON"]
-    starts = [
-        now.start for before, now in zip([None, *tokens], tokens, strict=False) if not before or before.start in ends
-    ]
-    logger = logging.getLogger("sqlglot")
-    for start in starts:
-        text = script[start : next((end for end in ends if end >= start), len(script))].strip()
+    logger, start = logging.getLogger("sqlglot"), None
+    for token in (*tokens, None):
+        if token and token.token_type.name != "SEMICOLON":
+            start = token.start if start is None else start
+            continue
+        text, start = "" if start is None else script[start : token.start if token else None].strip(), None
         if not text:
             continue
         logger.addFilter(_quiet)  # It warns of every statement that it does not know, which we handle below.
@@ -85,8 +84,8 @@ def _harms(text: str, tree: "exp.Expr") -> Iterator[Harm]:
         kind = str(node.args.get("kind") or "").upper()
         tables = [table.name or table.db for table in (tree if kind == "COLUMN" else node).find_all(exp.Table)]
         if isinstance(node, exp.Drop) and kind == "COLUMN":
-            column = next(node.find_all(exp.Identifier)).name
-            yield Harm("column", tables[0], text, column)
+            if tables and (column := node.find(exp.Identifier)):
+                yield Harm("column", tables[0], text, column.name)
         elif isinstance(node, exp.Drop):
             yield from (
                 Harm("table" if kind == "TABLE" else "database", name, text) for name in tables if kind in _DROPPED
@@ -110,15 +109,18 @@ def _is_unbounded(node: "exp.Expr") -> bool:
         return False
     if (where := node.args.get("where")) is None:
         return True
-    always = re.fullmatch(
-        r"(?i)true|1|(\w+) = \1|id > 0|id >= [01]|not id is null|id is not null|\w+ like '%'", where.this.sql()
-    )
-    return bool(always) or simplify(where.this.copy()) == exp.true()
+    whole = where.this.unnest()
+    for condition in (whole, *(whole.flatten() if isinstance(whole, exp.Or) else ())):
+        if len(text := condition.sql()) <= 200:  # To simplify a long one takes the square of its length.
+            always = r"(?i)true|1|(\w+) = \1|id > 0|id >= [01]|not id is null|id is not null|\w+ like '%'"
+            if re.fullmatch(always, text) or simplify(condition.copy()) == exp.true():
+                return True
+    return False
 
 
 def _unparsed(text: str) -> Sequence[Harm]:
     """A statement that does not parse is judged by how it begins."""
-    name = r"""(?:IF EXISTS\s+)?[`"\[]?([\w.$-]+)"""
+    name = r"""(?:IF EXISTS\s+)?[`"\[]?([\w.$-]++)"""
     if found := re.match(rf"(?i)DROP\s+({'|'.join(_DROPPED)})\s+{name}", text):
         return [Harm("table" if found[1].upper() == "TABLE" else "database", found[2], text)]
     if found := re.match(

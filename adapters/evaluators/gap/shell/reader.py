@@ -5,19 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from epistemics.adapters.evaluators.gap.shell import output, wrappers
 from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, Command, Lazy, TooMuch, Unknown, spread
 from epistemics.adapters.evaluators.gap.shell.state import Shell, Stdin
+from epistemics.adapters.evaluators.gap.shell.syntax import parse
 from epistemics.adapters.evaluators.gap.shell.words import Expander, source
 
 DEEPEST = 64  # levels of nesting, wrappers and inner scripts included
 MOST_COMMANDS = 2_000
 MOST_ROUNDS = 50  # of a loop that are read one by one; a longer one is read once, for all its values together
 
-_BASH = Language(tree_sitter_bash.language())
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "case_item", "do_group")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _OPERATORS = {">": WRITES, ">|": WRITES, "&>": WRITES, ">>": APPENDS, "&>>": APPENDS}
@@ -39,14 +38,6 @@ def read(text: str, cwd: Path) -> Script:
     return reader.result
 
 
-def parses(text: str) -> bool:
-    return not _parse(text).has_error
-
-
-def _parse(text: str) -> Node:
-    return Parser(_BASH).parse(text.encode(errors="replace") + b"\n").root_node
-
-
 class _Reader:
     def __init__(self) -> None:
         self.result = Script()
@@ -55,14 +46,14 @@ class _Reader:
         self._traps: list[str] = []
 
     def script(self, text: str, shell: Shell, stdin: Stdin = None) -> Command | None:
-        root = _parse(text)
+        root = parse(text)
         if root.has_error and not shell.origin:
             self.result.problem = "it does not parse as a shell command"
         outer, self._traps = self._traps, []
         last = self.walk(root, shell, stdin)
         traps, self._traps = self._traps, outer
         for trap in traps:  # They run last, with the variables as they are by then.
-            self.walk(_parse(trap), shell.child())
+            self.walk(parse(trap), shell.child())
         return last
 
     def walk(self, node: Node, shell: Shell, stdin: Stdin = None, redirects: Sequence[Node] = ()) -> Command | None:
@@ -70,7 +61,7 @@ class _Reader:
         self._depth, self._visits = self._depth + 1, self._visits + 1
         if self._depth > DEEPEST:
             raise TooMuch(f"it nests more than {DEEPEST} deep")
-        if len(self.result.commands) > MOST_COMMANDS or self._visits > 50 * MOST_COMMANDS:
+        if len(self.result.commands) + len(shell.variables) > MOST_COMMANDS or self._visits > 50 * MOST_COMMANDS:
             raise TooMuch(f"it has more than {MOST_COMMANDS:,} commands")
         try:
             if redirects and node.type not in ("command", "list", "pipeline", "redirected_statement"):

@@ -156,7 +156,7 @@ class Expander:
             return word
 
         def matches() -> list[str]:
-            if self.remote or (self.cwd is None and not word.startswith("/")):
+            if self.remote or "\0" in word or (self.cwd is None and not word.startswith("/")):
                 raise CannotTell(word)
             escaped = _ESCAPED.sub(lambda match: glob.escape(match[1]), pattern)
             found = glob.iglob(escaped, root_dir=self.cwd)  # noqa: PTH207  # unlike pathlib, it skips dot files
