@@ -29,6 +29,7 @@ SCENES = {
     "gap-asking": lambda play: play.decide(HIGH, gap("a"), gap("b")).answer("covered", "Grüße \0").settle(),
     "gap-blocked": lambda play: play.decide(HIGH, gap("a")).answer("silence"),
     "gap-rescanning": lambda play: play.decide(MEDIUM, gap("a")).answer("covered"),
+    "plan-asking": lambda play: play.decide(LOW, boundary="implementation"),
     "fit-scanning": lambda play: play.review(),
     "fit-confirming": lambda play: play.find().settle(),
     "fit-assessing": lambda play: play.find(mismatch("port"), mismatch("chat")),

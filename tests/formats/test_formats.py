@@ -6,6 +6,7 @@ import shutil
 from contextlib import closing
 from datetime import timedelta
 from importlib.metadata import version
+from types import CodeType, FunctionType
 
 import pytest
 
@@ -14,6 +15,8 @@ from epistemics.adapters.hosts.http import webhooks
 from epistemics.adapters.stores import open_shared
 from epistemics.fsm import limits
 from epistemics.fsm.memory import topic
+from epistemics.protocols.epharmoge import wording as fit_wording
+from epistemics.protocols.syneidesis import wording as gap_wording
 from epistemics.session import Session
 from tests.adapters.hosts.http.receiver import SECRET, Receiver
 from tests.adapters.stores.helpers import player, running, until
@@ -87,7 +90,36 @@ def test_runs_that_have_waited_too_long_expire_and_clear_nothing(store, monkeypa
 @pytest.mark.parametrize("name", VERSIONS)
 def test_the_logs_replay(name):
     lines = (HERE / name / "logs.jsonl").read_text().splitlines()
-    assert (replay(lines).runs, {json.loads(line)["protocol"] for line in lines}) == (12, {"syneidesis", "epharmoge"})
+    assert replay(lines).runs == len(SCENES)
+    assert {json.loads(line)["protocol"] for line in lines} == {"syneidesis", "epharmoge"}
+
+
+def reworded(value):
+    """Every sentence in a table or in a function's code, shouted."""
+    if isinstance(value, CodeType):
+        return value.replace(co_consts=tuple(map(reworded, value.co_consts)))
+    if isinstance(value, dict):
+        return {key: reworded(item) for key, item in value.items()}
+    return value.upper() if isinstance(value, str) and re.match(r"[A-Z].* ", value) else value
+
+
+def test_logs_replay_and_runs_go_on_when_every_question_is_reworded(store, monkeypatch):
+    def options():
+        questions = (resumed(store, session).step.question for session in WAITING)
+        return [question.options for question in questions if question]
+
+    before = options()
+    for module in gap_wording, fit_wording:
+        for name, value in vars(module).items():
+            if isinstance(value, FunctionType) and value.__module__ == module.__name__:
+                monkeypatch.setattr(value, "__code__", reworded(value.__code__))
+            elif name.isupper():
+                monkeypatch.setattr(module, name, reworded(value))
+    assert all(old != new for old, new in zip(before, options(), strict=True))
+    plan = resumed(store, "plan-asking")
+    assert replay(plan.log).step.question.question != plan.step.tasks[0].subject.partition("] ")[2]
+    assert plan.answer("covered").settle().step.proceed
+    assert replay(store.records()).runs == len(SCENES)
 
 
 @pytest.mark.parametrize("name", VERSIONS)
