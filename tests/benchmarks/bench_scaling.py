@@ -1,0 +1,184 @@
+"""How each reader grows with its input, and how soon it refuses one that is past its limit.
+
+An input is one unit, repeated: ordinary text, or what makes a pattern or a parser go back over what it has read.
+Each is read at a usual size and at ten times that. Name some readers to see all of their units.
+"""
+
+import os
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from epistemics import BadInput, Client, Divergence, MemoryStore, replay, settings
+from epistemics.adapters.hosts.claude_code import hook
+from epistemics.adapters.hosts.claude_code.event import Event
+from epistemics.adapters.workspace.text import FILE_BYTES
+from epistemics.fsm import limits
+from epistemics.fsm.masking import take_text
+from tests.fuzz import scene
+from tests.player import HIGH, Player, cite, gap, mismatch
+
+ANY = [*"a 1 ' \" ` ( [ { < = - * $ \\ / a. a, a: é".split(), " ", "\n", "a ", "a\n"]
+LOG = "\n".join(Player().decide(HIGH, gap("a")).answer("covered").settle().log) + "\n"
+
+
+@dataclass
+class Reader:
+    usual: int  # characters, or entries of a list
+    read: Callable[[str, int], object]
+    units: list[str]
+    past: int | None = None  # a size past its limit
+
+
+def text(read):
+    """In a unit, `@@` is the number of the repetition, and `{before}…{unit}…{after}` repeats only the middle."""
+
+    def reading(unit, size):
+        before, unit, after = unit.split("…") if "…" in unit else ("", unit, "")
+        if "@@" not in unit:
+            return read(before + unit * (size // len(unit)) + after)
+        return read(before + "".join(unit.replace("@@", f"{n:05}") for n in range(size // (len(unit) + 3))) + after)
+
+    return reading
+
+
+def check(action, **options):
+    return Client(MemoryStore()).gap(action, **options)
+
+
+def quotes(source):
+    Player().start(f"{source}!").reply(gaps=[gap("a", evidence=cite("action", f"{source[len(source) // 2 :]}!"))])
+
+
+def configure(content):
+    Path("epistemics.toml").write_text(content)
+    try:
+        settings.load(Path.cwd())
+        check("dropdb orders")
+    finally:
+        Path("epistemics.toml").unlink()
+
+
+def event(**fields):
+    return hook.decide(Event({"hook_event_name": "PreToolUse"} | fields, store="memory:"))
+
+
+def findings(unit, size):
+    names = [f"n{number}" for number in range(size)]
+    if unit == "gaps":
+        return Player().decide(HIGH, *map(gap, names)).answer("covered").reply(gaps=[*map(gap, names)])
+    if unit == "a chain of gaps":
+        chain = (gap(name, blocked_by=[f"n{number}"]) for name, number in zip(names, count(-1), strict=False))
+        return Player().decide({}, *chain).answer("silence").settle()
+    play = Player().find(*(mismatch("port", key=name) for name in names))
+    ids = [task.id for task in play.step.tasks]
+    return play.reply(conflicts=ids, options=[{"target": id, "direction": id} for id in ids]).answer("dismiss")
+
+
+SECRETS = ["password=", "token: '", "://a:", "curl ", "mysql ", "sk-", "eyJa", "--a", "-----BEGIN PRIVATE KEY-----"]
+SAID = [
+    "delete the notes. ",
+    "delete the cache. ",
+    "fix delete ",
+    "the delete ",
+    "not ",
+    "wait. ",
+    "put ",
+    "fix ",
+    "notes ",
+    "```",
+    "just ",
+]
+SHELL = ["echo a@@\n", "true && ", "cat | ", "x@@=1\n", "cd .\n", "$(", "rm …notes/@@ …", "rm -r notes/@@\n"]
+SHELL += ["cat > a <<EOF\n…line\n…EOF", "echo …$HOME…", 'echo "…$x …"', "sudo ", "cp app.py @@; ", "echo a >@@\n"]
+SQL = [
+    "INSERT INTO t VALUES (@@);",
+    "DROP TABLE t@@;",
+    "DELETE FROM t WHERE …a = @@ OR …b",
+    "DO $a@@$ ",
+    "EXPLAIN (",
+    ";",
+]
+PLAN = ["- [ ] Step @@, TBD\n", "- [ ] Step @@\n- TBD @@\n", "Run `ls @@`. ", "# Phase @@\n", "> ", "```\nls\n```\n"]
+CALLS = [
+    '{"file_path": "app.py", "content": "…line @@\\n…"}',
+    '{"file_path": "app.py", "edits": […{"old_string": "2", "new_string": "@@ 2"}, …{}]}',
+    '{"name": "mcp__db__query", "input": {"sql": "…SELECT @@; …"}}',
+    "*** Begin Patch\n…*** Add File: f@@\n+a\n…*** End Patch",
+    '{"a":',
+]
+RULE = '[[checks]]\nname = "n@@"\nmatch = "deploy @@"\nquestion = "Q?"\n'
+SETTINGS = [RULE, '[[ignore]]\ncheck = "c"\npath = "@@"\nreason = "r"\n', "# a\n", "a = …[…"]
+PAST = limits.TEXT + 1
+
+READERS = {
+    "masking": Reader(10_000, text(lambda words: take_text(words, "it")), SECRETS + ANY, PAST),
+    "quotes": Reader(10_000, text(quotes), ["word @@ ", "a", "a "], PAST),
+    "said": Reader(2_000, text(lambda words: check("dropdb notes", said=words)), SAID + ANY, PAST),
+    "shell": Reader(1_000, text(check), SHELL + ANY, PAST),
+    "SQL": Reader(2_000, text(lambda sql: check(f"psql <<'EOF'\nDROP TABLE a;\n{sql}\nEOF")), SQL + ANY, PAST),
+    "tool calls": Reader(4_000, text(check), CALLS, PAST),
+    "plans": Reader(4_000, text(lambda plan: check(f"Plan {plan}.", boundary="commit")), PLAN + ANY, PAST),
+    "replies": Reader(100, findings, ["gaps", "a chain of gaps", "mismatches"], limits.FINDINGS + 1),
+    "logs": Reader(100_000, text(lambda log: replay(log)), [LOG, "[", " ", "\n"]),
+    "settings": Reader(4_000, text(configure), SETTINGS, FILE_BYTES + 100),
+    "hook events": Reader(4_000, text(lambda words: event(tool_name="Bash", tool_input={"command": words})), SHELL[:2]),
+}
+
+
+def attempt(reader, unit, size):
+    with suppress(BadInput, Divergence):
+        reader.read(unit, size)
+
+
+def seconds(reader, unit, size):
+    """Of this process's CPU time, which a busy machine disturbs least. The best of three."""
+    taken = []
+    while len(taken) < 3 and sum(taken) < 1:
+        start = time.process_time()
+        attempt(reader, unit, size)
+        taken.append(time.process_time() - start)
+    return min(taken)
+
+
+def memory(reader, unit, size):
+    tracemalloc.start()
+    attempt(reader, unit, size)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def growth(measure, reader, unit):
+    usual, large = measure(reader, unit, reader.usual), measure(reader, unit, 10 * reader.usual)
+    return large / usual, large, unit
+
+
+def report(name, reader, *, in_full):
+    attempt(reader, reader.units[0], reader.usual)  # which loads what it needs
+    times, peaks = ([growth(measure, reader, unit) for unit in reader.units] for measure in (seconds, memory))
+    for (ratio, large, unit), (held, peak, _) in zip(times, peaks, strict=True) if in_full else ():
+        print(f"  x{ratio:5.1f} to {large * 1e3:7.1f} ms, x{held:5.1f} to {peak / 1e6:5.1f} MB  {unit!r:.50}")
+    refusal = f"{seconds(reader, reader.units[-1], reader.past) * 1e3:.1f} ms" if reader.past else "no limit"
+    slowest = max(large for _, large, _ in times)
+    print(
+        f"{name:<12} {reader.usual:>7,} x10: time at worst x{max(times)[0]:.1f}, memory x{max(peaks)[0]:.1f},"
+        f" slowest {slowest * 1e3:.0f} ms; past the limit: {refusal}",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ |= {"PATH": path, "HOME": folder}
+        os.chdir(scene.build(Path(folder).resolve()))
+        for name in sys.argv[1:] or READERS:
+            report(name, READERS[name], in_full=bool(sys.argv[1:]))

@@ -1,0 +1,53 @@
+"""The fuzz targets without atheris: their seeds, seeded changes to those, and the inputs that once broke a reader."""
+
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.fuzz import scene
+from tests.fuzz.mutation import mutate
+from tests.fuzz.targets import SEEDS, TARGETS
+from tests.support import SCALE
+
+FOUND = [
+    ("commands", "rm a\0*"),
+    ("sql", "DROP COLUMN name"),
+    ("logs", SEEDS["logs"][0].replace('"dest":"', '"dest":"\\n', 1)),
+    ("configuration", f"shadow = {'9' * 5000}"),
+]
+
+
+@pytest.fixture
+def cwd(tmp_path, monkeypatch):
+    monkeypatch.chdir(folder := scene.build(tmp_path))
+    return folder
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_reader_holds_whatever_it_is_given(name, cwd):
+    seeds, chance = SEEDS[name], random.Random(name)
+    for text in seeds[:12] + [mutate(chance.choice(seeds), seeds, chance) for _ in range(30 * SCALE)]:
+        TARGETS[name](text, cwd)
+
+
+@pytest.mark.parametrize(("name", "text"), FOUND, ids=lambda value: ascii(value[:30]))
+def test_what_once_broke_a_reader(name, text, cwd):
+    TARGETS[name](text, cwd)
+
+
+@pytest.mark.parametrize(
+    "deed",
+    [
+        lambda: subprocess.run(["touch", "new"]),
+        lambda: subprocess.run(["git", "-C", ".", "clean", "-f", "notes"]),
+        lambda: Path("new").write_text(""),
+        lambda: Path("notes/a.md").unlink(),
+    ],
+)
+def test_the_fence_stops_and_reports_a_deed(deed, cwd):
+    with pytest.raises(AssertionError, match="it tried"), scene.fenced(cwd):
+        deed()
+    assert (Path("new").exists(), Path("notes/a.md").exists()) == (False, True)
