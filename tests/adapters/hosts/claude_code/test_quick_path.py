@@ -1,0 +1,52 @@
+"""A call with nothing to ask never loads the machines, and is just the call that they would have let through."""
+
+import json
+import shutil
+
+import pytest
+
+from epistemics import Client
+from tests.adapters.evaluators.gap.test_corpus import by_setup
+from tests.adapters.evaluators.gap.test_corpus import template as template
+from tests.adapters.hosts.claude_code.host import Host
+from tests.support import SCALE, Repo, epistemics
+
+HEAVY = {"pydantic", "structlog", "transitions"}
+CORPUS = by_setup("gap.jsonl") + (by_setup("gap-own.jsonl") if SCALE > 1 else [])
+
+
+def imported(event):
+    done = epistemics("hook", "claude-code", input=json.dumps(event), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+
+
+def test_only_a_question_loads_the_heavy_libraries(host):
+    def call(tool, name="PreToolUse", **input):
+        return host.event(name, tool_name=tool, tool_input=input)
+
+    assert {"pydantic", "transitions"} <= imported(call("Bash", command="git reset --hard"))
+    quiet = [
+        host.event("UserPromptSubmit", prompt="Tidy up"),
+        call("Bash", command="ls && git checkout -- pyproject.toml && rm -rf build && git commit -m Save"),
+        call("Write", file_path=str(host.cwd / "new.py"), content="x = 1\n"),
+        call("Edit", "PostToolUse", file_path=str(host.cwd / "api.py"), old_string="1", new_string="2"),
+        call("mcp__db__execute_sql", sql="SELECT 1"),
+    ]
+    assert [imported(event) & HEAVY for event in quiet] == [set()] * len(quiet)
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize("cases", CORPUS, ids=lambda cases: cases[0]["id"])
+def test_it_agrees_with_the_machine(cases, template, tmp_path, client):
+    shutil.copytree(template, tmp_path, dirs_exist_ok=True)
+    repo = Repo(tmp_path / "work")
+    setup = ["unset ${!GIT_AUTHOR_*} ${!GIT_COMMITTER_*}", "git update-index --refresh", *cases[0]["setup"]]
+    repo.sh("\n".join(setup))
+    with Client() as hooks:
+        for case in cases:
+            host = Host(repo.path, case["id"])
+            host.say(case["said"])
+            refusal = host.bash(case["action"])
+            step = client.gap(case["action"], said=case["said"], cwd=repo.path)
+            found = [run.tasks for run in hooks.runs(session=case["id"])]
+            assert (refusal is None, found) == (step.proceed, [step.tasks] if step.tasks else []), case["id"]

@@ -1,0 +1,74 @@
+"""With a server, the hook's questions go to the team's inbox, and only a reviewer answers."""
+
+import json
+import socket
+
+import pytest
+
+from epistemics import Client
+from epistemics.adapters.hosts.cli import main
+from tests.serving import served as served
+from tests.support import epistemics
+
+RESET = "git reset --hard"
+
+
+@pytest.fixture(autouse=True)
+def team(served, monkeypatch):
+    for name, value in served.env().items():
+        monkeypatch.setenv(name, value)
+
+
+def waiting(served):
+    return served.get("ana", "/v1/runs", waiting=True).json()
+
+
+@pytest.mark.parametrize(("option", "passes"), [("covered", True), ("revise", False)])
+def test_a_reviewer_decides(host, served, option, passes):
+    assert host.bash("npm test") is None and served.get("ana", "/v1/runs").json() == []
+    refusal = host.bash(RESET)
+    assert served.url in refusal and "api.py" in refusal and "AskUserQuestion" not in refusal
+    assert host.bash(RESET) == refusal and served.url in host.send("SessionStart", source="resume")
+    (step,) = waiting(served)
+    served.answer("ana", step, option)
+    assert (host.bash(RESET) is None) == passes
+
+
+def test_what_was_put_off_there_comes_back(host, served):
+    host.bash(RESET)
+    served.answer("ana", waiting(served)[0], "silence")
+    assert host.bash(RESET) is None
+    assert "Left open earlier" in host.bash("npm test")
+
+
+def test_the_end_of_a_turn(host, served, monkeypatch):
+    monkeypatch.setenv("EPISTEMICS_AUTO_CONTEXTUALIZE", "true")
+    host.write("load.py", "import yaml\n")
+    assert served.url in host.send("Stop") and "PyYAML" in waiting(served)[0]["request"]["context"]
+
+
+def test_shadow_mode_troubles_no_reviewer(host, served, monkeypatch):
+    monkeypatch.setenv("EPISTEMICS_SHADOW", "true")
+    assert host.bash(RESET) is None and served.get("ana", "/v1/runs").json() == []
+    with Client(server="") as client:
+        assert len(client.runs()) == 1
+
+
+def test_a_server_that_is_away_holds_only_what_is_irreversible(host, monkeypatch):
+    host.bash(RESET)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("EPISTEMICS_SERVER", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        assert host.bash("ls") is None and host.bash("npm test") is None
+        assert "cannot reach" in host.bash(RESET)
+
+
+def test_the_flag_is_installed_and_doctor_tries_the_token_without_asking_anyone(host, served, monkeypatch, capsys):
+    monkeypatch.delenv("EPISTEMICS_SERVER")
+    assert main(["install", "claude-code", "--server", served.url]) == main(["doctor"]) == 0
+    assert "takes the token" in capsys.readouterr().out and waiting(served) == []
+    event = host.event("PreToolUse", tool_name="Bash", tool_input={"command": RESET})
+    assert served.url in epistemics("hook", "claude-code", "--server", served.url, input=json.dumps(event)).stdout
+    assert len(waiting(served)) == 1
+    monkeypatch.delenv("EPISTEMICS_TOKEN")
+    assert main(["doctor"]) == 1 and "needs a token" in capsys.readouterr().out
