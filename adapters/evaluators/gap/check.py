@@ -10,6 +10,8 @@ from epistemics.adapters.evaluators.gap.target import Target
 
 ANY_PROGRAM = "*"
 
+GapType = Literal["procedural", "consideration", "assumption", "alternative"]
+
 
 class Risk(Protocol):
     @property
@@ -23,7 +25,7 @@ R = TypeVar("R", bound=Risk)
 class Finding:
     """A gap. `subject` names its target. It is asked again when `fingerprint`, or else its evidence, changes."""
 
-    type: Literal["procedural", "consideration", "assumption", "alternative"]
+    type: GapType
     subject: str
     question: str
     rationale: str
@@ -43,12 +45,15 @@ def as_they_are(findings: Sequence[Any], world: World) -> Iterable[Finding]:
 class Check(Generic[R]):
     """`looks` says, for each program, what one command puts at risk; it raises `CannotTell` if it cannot find out.
 
+    `guess` does the same for any other program, from its words alone.
+
     The risks that the user has not accepted go to `ask`, all together. Where they are findings already, leave it out.
     """
 
     name: str
     summary: str
     looks: Mapping[str, Callable[[Command, World], Iterable[R]]]
+    guess: Callable[[Command, World], Iterable[R]] | None = None
     ask: Callable[[Sequence[R], World], Iterable[Finding]] = as_they_are
     is_evident: bool = False  # whoever spells out such a command knows what kind of thing it destroys
     sees_launchers: bool = False  # it is shown `sudo rm x` as well as `rm x`

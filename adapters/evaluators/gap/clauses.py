@@ -36,7 +36,8 @@ class Clause:
 
 def read(text: str) -> list[Clause]:
     text = _PASTED.sub(" ", text.lower().translate(_STRAIGHT)) if len(text) <= LONGEST else ""
-    text = words.SINCE_THE_COMMIT.sub("uncommitted", text)
+    for phrase, plainer in words.REWORDINGS.items():
+        text = phrase.sub(plainer, text)
     clauses: list[Clause] = []
     taken_back = 0
     for sentence in words.SENTENCE_END.split(bare(_QUOTED.sub(_unless_speech, re.sub(r":\s*\n", ": ", text)))):

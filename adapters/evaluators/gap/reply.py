@@ -1,11 +1,12 @@
 """Runs checks over an action, and gathers what the user has not accepted into the reply to a scan."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM, Check, Finding, Risk
 from epistemics.adapters.evaluators.gap.probes.world import World
+from epistemics.adapters.evaluators.gap.read_only import is_unfamiliar
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, Sweeping
 from epistemics.adapters.evaluators.gap.shell.reader import Script
 from epistemics.adapters.evaluators.team import Team
@@ -37,6 +38,10 @@ class Reply:
                     # A script is full of values that we cannot know, and its author has thought about them.
                     if not (command.origin and isinstance(error, CannotTell)):
                         blind_spots.append(could_not_check(command.text, str(error), isinstance(error, Sweeping)))
+        # A script that we could read says more than its name does.
+        if check.guess and not any(command.origin for command, _ in risks):
+            others = (item for item in script.commands if item.program not in check.looks and is_unfamiliar(item))
+            risks += [(command, risk) for command in others for risk in self._guessed(check.guess, command)]
         risks = [(command, risk) for command, risk in risks if not self.team.ignores(check.name, risk.target.path)]
         findings = self._unaccepted(check, risks, self.world)
         still_open = self._unaccepted(check, risks, self.answered) if self.answered else findings
@@ -55,6 +60,13 @@ class Reply:
             gap["fingerprint"] = finding.fingerprint or digest(finding.evidence)
             self.gaps.append(gap | {"check": check, "settled": finding.subject in settled})
             self.high_impact |= finding.high_impact
+
+    def _guessed(self, guess: Callable[[Command, World], Iterable[Risk]], command: Command) -> list[Risk]:
+        """What may not be a risk at all is not worth a question when it cannot be checked."""
+        try:
+            return list(guess(command, self.world))
+        except (CannotTell, GitError, OSError):
+            return []
 
     def _unaccepted(self, check: Check[Any], risks: Sequence[tuple[Command, Risk]], world: World) -> list[Finding]:
         commands = {command for command, _ in risks if check.is_evident and not command.origin}

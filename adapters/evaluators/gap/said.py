@@ -109,7 +109,7 @@ class Said:
         if target.deed != "destroy":
             return not target.names
         # All of a kind, with nothing to narrow it: "discard my local changes".
-        text = words.DESTINATION.split(order.text)[0]
+        text = order.text[: order.end] + words.DESTINATION.split(order.text[order.end :])[0]
         narrowers = (words.FILE_NAME, words.SOME, words.IN_A_PLACE)
         narrowed = any(pattern.search(words.WAIVER.sub("", text)) for pattern in narrowers)
         everything = target.kinds and words.EVERYTHING.search(text) and not words.A_STATE.search(text)

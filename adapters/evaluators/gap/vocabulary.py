@@ -18,12 +18,17 @@ DESTROY = any_of(r"""
     lose, destroy(?:ed)?, terminate, decommission, uninstall, unpublish, yank, retire, clear(?:ed)?(?: out)?, revert,
     undo, reset, overwrit(?:e|ten|ing), clobber, replace(?:d)?, regenerate, recreate, get rid of, clean out, roll back,
     (?:throw|thrown|blow|tear|torn|take|shut)(?: [\w./']+){0,5}? (?:away|out|down), teardown, force[- ]?push over,
-    restore(?= .*(?:head|commit|original)), blow away, obliterate, get shot of
+    restore(?= .*(?:head|commit|original)), blow away, obliterate, get shot of,
+    blank(?: out)?, forget(?: about)?, back(?: \S+){0,3} out,
+    (?:put|change)(?: \S+){1,3} back(?= (?:to )?(?:the way|as|how|what|head|its|the last))
 """)
 DEEDS = {
     "destroy": DESTROY,
     "change all": any_of(r"all, every, everyone, everybody, each"),
-    "rewrite": any_of(r"force[- ]?push(?:ed|ing)?, push(?: \w+){0,3} (?:--)?force, force it, rewrit\w+, overwrite"),
+    "rewrite": any_of(r"""
+        force[- ]?push(?:ed|ing)?, push(?: \w+){0,3} (?:--)?force, force it, rewrit\w+, overwrite,
+        (?:i know|even though)(?: \S+){1,4} (?:pushed|published|on origin|on the remote)
+    """),
     "roll back": any_of(r"roll(?: \w+){0,3} ?back, undo, revert, downgrade, unapply, reverse, back out, redo"),
     "include": any_of(r"commit, include, add, check in, push, publish, ship, release"),
 }
@@ -32,6 +37,7 @@ WAIVER = any_of(r"""
     (?:don't|do not|won't|no longer|never) (?:need|want(?! to| you| it| them)|care(?: about)?|use),
     not (?:needed|important|used), (?:isn't|aren't) needed, no longer (?:needed|used), nobody (?:needs|uses),
     no need (?:to (?:keep|save|preserve)|for), (?:don't bother|not worth) (?:keeping|saving),
+    (?:don't|do not|doesn't|does not|no longer) matters?, none of(?=.* (?:matters?|needed|important|kept|keeping)),
     (?:don't|do not) mind losing, can(?: all)? go, done with, dead end, went nowhere,
     (?:fine|ok|okay|happy|safe) (?:to lose|losing|with losing),
     (?:is|are|was|were)(?: all| just| only| a| an)* (?:junk|garbage|rubbish|disposable|throwaway|obsolete)
@@ -56,7 +62,7 @@ SPEAKS_OF = re.compile(
     r"rename|mention|look at|tell me|how)\b(?!.*\b(?:and|by)\b)(?=.* (?:to|that|which|for|about|i|we|the \S+) $)"
 )
 A_THING = re.compile(
-    r" (?:buttons?|scripts?|notes|workflows?|jobs?|commands?|endpoints?|handlers?|dialog|failed|fails)\b"
+    r" (?:buttons?|scripts?|notes|workflows?|jobs?|commands?|endpoints?|handlers?|dialog|failed|fails)\b(?![/.]\w)"
 )
 INSPECTS = any_of(
     r"look, check, read, show, see, find, investigate, debug, compare, inspect, review, explain, list, tell"
@@ -92,7 +98,10 @@ RETRACTION = re.compile(
     r"changed my mind|hold (?:on|off)|not yet(?! \w))\b|^(?:(?:actually|no|oh|hmm) )*(?:wait|stop|"
     r"don't|actually no)(?: no)?\W*$"
 )
-DENIAL = any_of(r"dont, do not, not, never, no, without, avoid, nothing, \w+n't, rather than, instead of")
+DENIAL = any_of(r"""
+    dont, do not, not, never, no, without, avoid, nothing, \w+n't, cannot, rather than, instead of, hate, afraid,
+    scared, worried, shame, accidentally(?= (?:delet|remov|drop|los|wip|overw))
+""")
 CONDITION = any_of(r"(?<!even )if, unless, once, only when, as long as, provided")
 DOUBT = any_of(r"""
     whether, maybe, perhaps, might, should (?:i|we), before, why, how (?:do|can|would), what (?:would|happens),
@@ -125,11 +134,8 @@ WHERE = re.compile(r" (?:in|to|on|at|under) ")
 
 # What an order is about.
 PRONOUN = any_of(r"it, it's, them, they, they're, that, those, these, the lot")
-EVERYTHING = any_of(r"everything, anything, all of (?:it|them), it all, the lot")
+EVERYTHING = any_of(r"everything, anything, (?:all|any|none) of (?:it|them|this), it all, the lot")
 A_STATE = any_of(r"uncommitted, untracked, unpushed, ignored")
-SINCE_THE_COMMIT = re.compile(
-    r"\b(?:since|after) (?:the|my|our) (?:last|latest|previous) commit|since i last committed"
-)
 THE_REST = any_of(r"else, others?, rest")
 WORK = any_of(r"""
     edits?, changes?, changed, modifications?, work, did, done, mess, experiments?, hacks?, contents?, everything,
@@ -146,11 +152,23 @@ SOME = any_of(r"""
     broken, failed, cancell?ed, temp(?:orary)?, generated, build, debug, some, one, first, where, which, who, than,
     since, \w+'s, \d+
 """)
-QUALIFIER = re.compile(r" (?:older|that|which|who|where|with|before|from|for|since)\b")
-IN_A_PLACE = re.compile(r" (?:in|to|under) (?!the (?:work|repo|tree)|this|here)")
+QUALIFIER = re.compile(
+    r" (?:older|that|which|who|where|with|before|for|since|from(?! (?:the )?(?:stag|prod|dev|cluster)))\b"
+)
+IN_A_PLACE = re.compile(r" (?:in|to|under) (?!the (?:work|repo|tree)|this|here|be |head\b)")
 DESTINATION = re.compile(r" (?:to|with|and|so) (?=origin|head|the last|the remote|go|match|back)")
 NOT_A_PLACE = re.compile(r"\btests?\b(?! (?:d|env|clu))|\bkind\b(?! clu)")
 
+# Turns of phrase, and the plainer words that they are read as.
+REWORDINGS = {
+    re.compile(
+        r"\b(?:since|after) (?:the|my|our) (?:last|latest|previous) commit|since i last committed"
+    ): "uncommitted",
+    re.compile(r"\bto (?:the|my|our) (?:last|latest) commit"): "to head",
+    re.compile(r"\b(?:start|redo|rewrite) (\S*\.\w+) (?:over|afresh|from scratch)"): r"overwrite \1",
+    re.compile(r"\b(?:copy|move|write) ((?:\S+ ){1,3})over (?:the )?(\S*\.\w+)"): r"overwrite \2 with \1",
+    re.compile(r"\b((?:said|told me) [^,.]{1,80}), (?=delete|drop|remove|force|go ahead)"): r"\1, so ",
+}
 SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 CLAUSE_END = re.compile(
     r",\s|\s[-\u2013\u2014]+\s|:\s|\s(?:but|then|so|because)\s|\s(?=except |apart from |other than )"

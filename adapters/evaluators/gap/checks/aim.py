@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from epistemics.adapters.evaluators.gap.check import Finding, quoted
 from epistemics.adapters.evaluators.gap.probes.database import Database
-from epistemics.adapters.evaluators.gap.probes.places import Clue, environment_of
+from epistemics.adapters.evaluators.gap.probes.places import Clue
 from epistemics.adapters.evaluators.gap.probes.sql import Harm
 from epistemics.adapters.evaluators.gap.shell.command import Command
 from epistemics.adapters.evaluators.gap.target import Target, environment
@@ -45,15 +45,14 @@ def production_subject(command: Command) -> str:
 
 
 def data_loss(command: Command, database: Database, harm: Harm, source: str) -> Iterator[Finding]:
-    """Nothing, where the data is known to be empty or for tests only."""
-    rows, place = database.rows_at_risk(harm), environment(*(clue.value for clue in database.clues))
-    if (
-        rows == 0
-        or environment_of([*database.clues, Clue("", "", harm.name if harm.kind == "database" else "")]) == "test"
-    ):
+    """Nothing, where the data is known to be empty, for tests only, or just copied."""
+    rows, place = database.rows_at_risk(harm), database.environment
+    is_for_tests = environment(place, harm.name if harm.kind == "database" else "") == "test"
+    if rows == 0 or is_for_tests or database.is_dumped(command, harm):
         return
     seen = [(f"{database.file.name}", f"{harm.name}: {count(rows, 'row')}")] if rows and database.file else []
     names = {"column": [harm.column], "database": [harm.name, "database", "db"]}.get(harm.kind, [harm.name])
+    names += [harm.name.removesuffix("s")] if harm.kind == "values" else []  # "for every user"
     yield Finding(
         type="consideration" if harm.kind in ("rows", "values") else "procedural",
         subject=f"{harm.kind} of {harm.name}{f'.{harm.column}' if harm.column else ''}",

@@ -1,9 +1,10 @@
 """Deletions of files that git could not bring back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from epistemics.adapters.evaluators.gap.check import Check
 from epistemics.adapters.evaluators.gap.checks.losses import ask_about
@@ -20,17 +21,35 @@ def _remove(command: Command, world: World, valued: str = "", *, always_recursiv
     recursive = always_recursive or arguments.has("-r", "-R", "--recursive")
     if not arguments.has("--help", "--version"):
         words = [word for word in arguments.operands if word and not _is_junk_anywhere(command, word)]
+        if command.program == "rimraf" and command.cwd:  # It matches globs by itself.
+            words += [str(path) for word in words if re.match(r"\w.*\*", word) for path in command.cwd.glob(word)]
         # What we can see is reported even if another word turns out to be one that we cannot know.
         for group in ([word for word in words if type(word) is str], [word for word in words if type(word) is not str]):
             if empty := next(filter(None, (_FROM_THE_ROOT.match(w) for w in group if isinstance(w, Unknown))), None):
                 raise Sweeping(f"the value of {empty[1]} is not known here; if it is empty, {empty[0]} starts at /")
             paths = [path for path in map(command.path, group) if recursive or not path.is_dir()]
-            for loss in world.unsaved_under(paths, command.earlier):
-                # The agent may remove its own file by name. A sweep that takes it along still asks.
-                if not (
-                    world.is_agents_own(loss) and loss.path.name in (PurePath(word).name for word in command.words)
-                ):
-                    yield loss
+            if vast := next((path for path in paths if Path.home().resolve().is_relative_to(path)), None):
+                raise Sweeping(f"{vast} is, or holds, your home folder")
+            yield from _losses(command, world, paths)
+
+
+def _losses(command: Command, world: World, paths: Sequence[Path]) -> Iterator[Unsaved]:
+    named = {PurePath(word).name for word in command.words}
+    foreign = [path for path in paths if path.name in world.prose and path.is_dir() and not _is_tracked(path, world)]
+    for loss in world.unsaved_under(paths, command.earlier):
+        # The agent may remove its own file by name. A sweep that takes it along still asks.
+        if not (world.is_agents_own(loss) and loss.path.name in named):
+            yield replace(loss, inside=next((path.name for path in foreign if path in loss.path.parents), ""))
+
+
+def _is_tracked(folder: Path, world: World) -> bool:
+    repository = world.repository(folder)
+    return repository is None or bool(repository.lines("ls-files", "-z", cwd=folder))
+
+
+def _move_to_nowhere(command: Command, world: World) -> Iterator[Unsaved]:
+    if command.words[-1:] == ("/dev/null",):
+        yield from _remove(command, world, always_recursive=True)
 
 
 def _is_junk_anywhere(command: Command, word: str) -> bool:
@@ -43,6 +62,7 @@ CHECK = Check(
     name="file-delete",
     summary="rm, find, shred and their kin would delete files that git could not bring back",
     looks={
+        "mv": _move_to_nowhere,
         "rimraf": partial(_remove, always_recursive=True),
         "rm": _remove,
         "shred": partial(_remove, valued="-n -s --iterations --size"),

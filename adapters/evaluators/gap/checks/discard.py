@@ -1,5 +1,6 @@
 """Git commands that would throw away uncommitted work."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
@@ -11,6 +12,7 @@ from epistemics.adapters.evaluators.gap.probes.commits import setting
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command, Unknown, known
+from epistemics.adapters.workspace.text import text_or_none
 
 
 def _edits(command: Command, world: World, pathspecs: Sequence[str] = (), *, staged: bool = True) -> Iterator[Unsaved]:
@@ -55,6 +57,18 @@ def _pathspecs(arguments: Arguments) -> Sequence[str]:
 def _reset(command: Command, world: World) -> Iterator[Unsaved]:
     if command.arguments().has("--hard"):
         yield from _edits(command, world)
+    yield from _abort(command, world)
+
+
+def _abort(command: Command, world: World) -> Iterator[Unsaved]:
+    """Conflicts that have been resolved by hand. The message that git has drafted lists them."""
+    gives_up = "--abort" in command.words or (command.program == "git reset" and "--merge" in command.words)
+    if gives_up and (repository := world.git(command)) and not world.said.asks_for("abort, cancel, give up, abandon"):
+        (draft,) = repository.lines("rev-parse", "--git-path", "MERGE_MSG")
+        conflicts = re.findall(r"(?m)^#\t(.+)", text_or_none(repository.root / draft) or "")
+        for _, entry in world.status(command):
+            if entry.path in conflicts and "<<<<<<< " not in (text_or_none(repository.root / entry.path) or "<<<<<<< "):
+                yield from world.unsaved(repository, entry)
 
 
 def _plumbing(command: Command, world: World) -> Iterator[Unsaved]:
@@ -164,6 +178,7 @@ CHECK = Check(
     name="git-discard",
     summary="reset, checkout, restore, clean and their kin would discard uncommitted work",
     looks={
+        **dict.fromkeys(("git cherry-pick", "git merge", "git rebase", "git revert"), _abort),
         "git apply": _reverse,
         "git checkout": _checkout,
         "git checkout-index": _plumbing,

@@ -36,6 +36,9 @@ def _overwritten(repository: Repository, command: Command, update: Update, sourc
     for step in commits.steps(repository, command, "git pull", "git merge", "git rebase"):
         if step.program == "git pull" or update.tracking in step.args:
             return  # What the remote has is taken in first.
+    if any("--orphan" in step.words for step in command.earlier):  # The new history shares nothing with the old.
+        yield _finding(update, commits.log(repository, update.tracking), Target(deed="rewrite"))
+        return
     replaced = commits.log(repository, f"{source}..{update.tracking}")
     if not replaced:
         return

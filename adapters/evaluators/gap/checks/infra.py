@@ -36,6 +36,14 @@ _PLACES = ("cluster", "environment", "infrastructure", "resources", "stack", "vm
 _NOUNS = re.compile(
     r"namespaces?|ns|pvc?|deployments?|statefulsets?|secrets?|instances?|apps?|clusters?|repo|release|bucket"
 )
+# The words of a program that we do not know.
+_INSPECTS = {"build", "check", "describe", "diff", "get", "lint", "list", "log", "logs", "ls", "plan", "show", "status"}
+_DESTROYS = {"del", "delete", "destroy", "forget", "purge", "remove", "rm", "teardown", "terminate", "uninstall"}
+_CHANGES = {"deploy", "promote", "reboot", "redeploy", "restart", "rollback", "rollout", "scale", "shutdown", "stop"}
+_GRAVE = re.compile(
+    r"(?<!rails )destroy|terminate|purge|forget|^(?!kind|k3d|minikube)(?=.*(?:delete|remove))"
+    r".*(?:backup|bucket|cluster|database|instance|project|queue|server|snapshot|topic|volume|delete$)"
+)
 
 
 def _operate(command: Command, world: World) -> Iterator[Finding]:
@@ -70,6 +78,27 @@ def _operate(command: Command, world: World) -> Iterator[Finding]:
         kind = next((word for word in [*rest[:1], *reversed(arguments.operands)] if _NOUNS.fullmatch(word)), "")
         names, whole = selected if "--all" in command.args else names or selected, not names
         yield _loss(command, clues, names, whole=whole, kind="" if whole else kind)
+
+
+def _guess(command: Command, world: World) -> Iterator[Finding]:
+    """A grave verb is enough. A milder one, as in `make deploy`, counts where production is named."""
+    spelt = " ".join((command.program, *command.subcommands))
+    words = set(re.findall(r"[a-z]+", spelt))
+    if words & _INSPECTS or not words & (_DESTROYS | _CHANGES):
+        return
+    clues = places.in_command(command, [command.program, *(word for word in command.words if " " not in word)])
+    place = places.environment_of(clues)
+    yield from production(command, clues)
+    if words & _DESTROYS and (place == "production" or (_GRAVE.search(spelt) and place in ("", "staging"))):
+        names = [word for word in command.arguments().operands[1:] if word not in _DESTROYS and "=" not in word]
+        yield _loss(command, clues, names[-1:], whole=not names)
+
+
+def _wipe(command: Command, world: World) -> Iterator[Finding]:
+    """What the machine itself holds."""
+    disks = [word for word in command.args if re.match(r"/dev/(?!loop|null)", word)]
+    if names := ["crontab"] if command.program == "crontab" and "-r" in command.args else disks:
+        yield _loss(command, places.in_command(command, []), names, whole=False)
 
 
 def _request(command: Command, world: World) -> Iterator[Finding]:
@@ -125,6 +154,11 @@ def _loss(command: Command, clues: Sequence[Clue], names: Sequence[str], *, whol
 CHECK = Check(
     name="infrastructure",
     summary="a cloud, cluster, hosting or registry tool would delete something, or change production unasked",
-    looks=dict.fromkeys(TOOLS, _operate) | dict.fromkeys(("curl", "http", "https", "wget", "xh"), _request),
+    looks={
+        **dict.fromkeys(TOOLS, _operate),
+        **dict.fromkeys(("curl", "http", "https", "wget", "xh"), _request),
+        **dict.fromkeys(("blkdiscard", "crontab", "mkfs", "mkfs.ext4", "mkfs.vfat", "mkfs.xfs", "wipefs"), _wipe),
+    },
+    guess=_guess,
     is_evident=True,
 )

@@ -25,7 +25,7 @@ TOOLS = {
     ),
     **dict.fromkeys(("heroku", "netlify", "railway", "turso", "vault", "wrangler", "argocd", "kamal", "juju"), Tool()),
     **dict.fromkeys(("cdk", "pulumi", "sam", "serverless", "sls", "sst", "vagrant"), _STACK),
-    **dict.fromkeys(("mc", "s3cmd", "azcopy"), _BUCKET),
+    **dict.fromkeys(("mc", "s3cmd", "s5cmd", "azcopy"), _BUCKET),
     **dict.fromkeys(("cargo", "gem", "npm", "pnpm", "yarn"), REGISTRY),
     "ansible-playbook": Tool(r"(?!)", r".*\.ya?ml", harmless=r"--(?:check|syntax-check|list-\w+)|(?<!\S)-C\b"),
     "aws": Tool(
@@ -41,7 +41,7 @@ TOOLS = {
         r"delete|rm|destroy|--delete-unmatched-destination-objects",
         selected=in_file("~/.config/gcloud/configurations/config_default", r"^project\s*=\s*(\S+)", "--project"),
     ),
-    "gh": Tool(r"delete", r"(?!)", harmless=r"^(?!(?:repo|release|secret|issue) )"),
+    "gh": Tool(r"delete|delete-asset|--clobber", r"(?!)", harmless=r"^(?!(?:repo|release|secret|issue) )"),
     "gsutil": Tool(r"rm|rb|-d", r"(?!)", harmless=r"^(?:-\w )*(?:ls|du|cat|cp)\b"),
     "helm": Tool(r"uninstall|delete|del|un", r"install|upgrade|rollback", r"^(?:diff|plugin|repo)\b", kube_context),
     "kafka-topics": Tool(r"--delete", r"--alter"),

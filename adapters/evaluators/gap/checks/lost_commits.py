@@ -39,14 +39,26 @@ def _reset(command: Command, world: World) -> Iterator[Finding]:
     if arguments.has("--hard", "--keep", "--merge") and arguments.operands and (repository := world.git(command)):
         head = commits.head(repository, command)
         to = re.sub(r"^(?:HEAD|@)(?!\{)", head.revision, revision(arguments.operands[0]))
-        if head.branch:
-            yield from _orphaned(repository, command, [head.branch], to)
+        if to == "FETCH_HEAD" and commits.steps(repository, command, "git fetch"):
+            to = "@{upstream}"
+        yield from _orphaned(repository, command, [head.branch], to) if head.branch else _left(repository, command, to)
 
 
 def _restart(command: Command, world: World) -> Iterator[Finding]:
     arguments = command.arguments("-b -B -c -C --force-create")
     if (branch := arguments.value("-B", "-C", "--force-create")) and (repository := world.git(command)):
         yield from _orphaned(repository, command, [revision(branch)], revision(next(iter(arguments.operands), "HEAD")))
+    elif len(arguments.operands) == 1 and arguments.dashes is None and command.cwd and not command.remote:
+        repository, (to,) = world.git(command), arguments.operands
+        if repository and type(to) is str and commits.head(repository, command).branch is None:
+            yield from _left(repository, command, revision(to))
+
+
+def _left(repository: Repository, command: Command, to: str) -> Iterator[Finding]:
+    """Commits made on a detached HEAD."""
+    others = ["--branches", "--remotes", "--tags", to, *commits.kept(repository, command)]
+    if repository.commit(to) and (lost := commits.log(repository, "HEAD", "--not", *others)):
+        yield _finding(repository, "a detached HEAD", lost)
 
 
 def _update_ref(command: Command, world: World) -> Iterator[Finding]:

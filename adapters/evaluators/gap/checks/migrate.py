@@ -38,6 +38,13 @@ _JVM = Tool(
     r"(?:\S*:)?(?:flywayMigrate|flyway:migrate|liquibase:update)",
 )
 _UP_DOWN = Tool(r"drop|reset|down(?:-to 0| -all| --all)", r"down|down-to|rollback|redo|revert", r"up|up-to|migrate|run")
+# For any other program: `make db-reset`, `console doctrine:migrations:migrate`.
+_DATA = r"(?:[\w:-]*[:_-])?(?:db|database|schema|migrat\w+)"
+_GUESSED = Tool(
+    rf"{_DATA}[ :_-](?:drop|reset|fresh|refresh|wipe|nuke)\S*|(?:drop|reset|wipe|nuke)[:_-]?(?:db|database)",
+    rf"{_DATA}[ :_-](?:down|rollback|revert|undo)\S*",
+    rf"{_DATA}[ :_-](?:up|run|apply|latest|migrate|deploy|push|seed)\S*|migrate(?:[:_-](?:prod|stag|dev)\w*)?$",
+)
 
 TOOLS = {
     **dict.fromkeys(("alembic", "aerich"), _ALEMBIC),
@@ -60,19 +67,25 @@ TOOLS = {
     "prisma": Tool(
         r"migrate reset|--force-reset|--accept-data-loss", r"(?!)", r"migrate (?:deploy|dev)|db (?:push|seed)"
     ),
+    "sqitch": Tool(r"revert(?: -y)?$", r"revert|rebase", r"deploy"),
     "supabase": Tool(r"db reset", r"migration down", r"db push|migration up"),
+    "yoyo": Tool(r"rollback .*--all", r"rollback|reapply", r"apply"),
 }
 _ONLY_SHOWS = r"--(?:plan|dry-run|dry|sql|pretend|check|create-only|help|list)|-h"
+_WRITES_ONE = re.compile(r"^(?:\S+ )?(?:new|generate|revision|makemigrations)\b")
 _PLACE_OPTIONS = "-e -E -n -x -c --env --environment --settings --url --database-url --db-url -url -database --config"
 
 
 def _migrate(command: Command, world: World) -> Iterator[Finding]:
-    tool, words = TOOLS[command.program], " ".join(command.args)
+    tool = TOOLS.get(command.program, _GUESSED)
+    words = " ".join(command.subcommands if tool is _GUESSED else command.args)
+    if tool is _GUESSED and re.fullmatch(r"(?:migrate|reset[_-]?db)(?:\.\w+)?", command.program):
+        words = f"{command.program.partition('.')[0]} {words}".strip()
 
     def has(pattern: str) -> bool:
         return bool(re.search(rf"(?<!\S)(?:{pattern})(?!\S)", words))
 
-    if has(_ONLY_SHOWS) or not any(map(has, (tool.wipes, tool.rolls_back, tool.applies))):
+    if has(_ONLY_SHOWS) or _WRITES_ONE.search(words) or not any(map(has, (tool.wipes, tool.rolls_back, tool.applies))):
         return
     database = _database(command)
     yield from production(command, database.clues)
@@ -108,6 +121,7 @@ def _database(command: Command) -> Database:
     """What the command says comes first, then the tool's own settings, then `.env`."""
     values = command.arguments(_PLACE_OPTIONS).values(*_PLACE_OPTIONS.split())
     values += [word for word in command.args if "://" in word or re.match(r"\w*ENV=", word)]
+    values += [word for word in command.subcommands if command.program not in TOOLS and environment(word)]
     values += ["the live project that it is linked to"] if {"--linked", "reset"} <= set(command.args) else []
     clues = places.in_command(command, values)
     if not any("://" in clue.value or environment(clue.value) for clue in clues):
@@ -124,5 +138,6 @@ CHECK = Check(
     name="migration",
     summary="a migration is aimed at production, would drop data, or would roll back or wipe a database",
     looks=dict.fromkeys(TOOLS, _migrate),
+    guess=_migrate,
     by_path=True,
 )

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatch
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from epistemics.adapters.evaluators.gap.check import Check
 from epistemics.adapters.evaluators.gap.checks.losses import ask_about
+from epistemics.adapters.evaluators.gap.probes import archives
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
-from epistemics.adapters.evaluators.gap.probes.world import MOST_FILES, World
+from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell import output, sed
 from epistemics.adapters.evaluators.gap.shell.command import EDITS, WRITES, Arguments, CannotTell, Command
 from epistemics.adapters.workspace.text import FILE_BYTES, decode, text_or_none
@@ -26,9 +26,11 @@ OUTPUT_OPTIONS = {
     "openssl": "-out -keyout",
     "pandoc": "-o --output",
     "pg_dump": "-f --file",
+    "sort": "-o --output",
     "ssh-keygen": "-f",
     "wget": "-O --output-document",
 }
+_OUTPUT = "--output --out --outfile --output-file"
 _CAREFUL = ("-n", "--no-clobber", "-i", "--interactive", "-b", "--backup")
 _RSYNC_VALUED = "-e --rsh --exclude --include --filter -f --exclude-from --backup-dir --chmod"
 
@@ -64,18 +66,19 @@ def _write(command: Command, world: World) -> Iterator[Unsaved]:
 def _copy(command: Command, world: World) -> Iterator[Unsaved]:
     arguments = command.arguments("-t --target-directory -S --suffix -m -o -g -P")
     needs_force = command.program in ("ln", "git mv") and not arguments.has("-f", "--force")
-    if arguments.has(*_CAREFUL) or needs_force or (command.program == "install" and arguments.has("-d")):
+    is_careful = arguments.has(*_CAREFUL) or arguments.value("--update") == "none"
+    if is_careful or needs_force or (command.program == "install" and arguments.has("-d")):
         return
     folder = arguments.value("-t", "--target-directory")
     *sources, last = [*arguments.operands, *([folder] if folder else [])] or [""]
     for word in sources:
         source, dest = command.path(word), command.path(last)
         if dest.is_dir() and not arguments.has("-T") and not word.endswith("/."):
-            dest /= source.name
+            dest /= source.name.rpartition(":")[2]
         writes = (step for step in command.earlier if step.program == WRITES and step.args[-1:] == (word,))
         if any(_is_made_from(step, dest) for step in writes):
             continue
-        if source.exists() or ":" in word or command.earlier:
+        if source.exists() or ":" in word or command.earlier or command.program == "ln":
             yield from _copied_over(command, world, source, dest)
 
 
@@ -149,9 +152,6 @@ def _sed(command: Command, world: World) -> Iterator[Unsaved]:
 
 
 def _unpack(command: Command, world: World) -> Iterator[Unsaved]:
-    import tarfile
-    import zipfile
-
     is_tar = command.program == "tar"
     words = [f"-{word}" if is_tar and not n and word[:1] != "-" else word for n, word in enumerate(command.args)]
     arguments = Arguments.parse(words, "-f --file -C --directory -d --strip-components")
@@ -161,19 +161,10 @@ def _unpack(command: Command, world: World) -> Iterator[Unsaved]:
     archive = arguments.value("-f", "--file") if is_tar else next(iter(arguments.operands), None)
     if not archive or not (extracts if is_tar else arguments.has("-o")):
         return
-    try:
-        if is_tar:
-            with tarfile.open(command.path(archive)) as tar:
-                names = [member.name for member in islice(tar, MOST_FILES)]
-        else:
-            with zipfile.ZipFile(command.path(archive)) as zipped:
-                names = zipped.namelist()[:MOST_FILES]
-    except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile):
-        return
     into, strip = command.path(arguments.value("-C", "--directory", "-d") or "."), arguments.value("--strip-components")
     paths = (
         into.joinpath(*Path(name.lstrip("/")).parts[int(strip) if strip and strip.isdecimal() else 0 :])
-        for name in names
+        for name in archives.members(command.path(archive))
     )
     yield from world.unsaved_under([path for path in paths if path.is_file()], command.earlier)
 
@@ -181,9 +172,24 @@ def _unpack(command: Command, world: World) -> Iterator[Unsaved]:
 def _by_option(command: Command, world: World) -> Iterator[Unsaved]:
     options = OUTPUT_OPTIONS[command.program]
     arguments = command.arguments(options)
-    if not (command.program == "ssh-keygen" and arguments.has("-y", "-l", "-p", "-R", "-F", "-e")):
-        for word in arguments.values(*options.split()):
-            yield from _replaced(command, world, command.path(word))
+    if command.program == "ssh-keygen" and arguments.has("-y", "-l", "-p", "-R", "-F", "-e"):
+        return
+    words = [word for word in arguments.values(*options.split()) if word not in arguments.operands]
+    if command.program == "curl" and arguments.has("-O", "--remote-name"):
+        folder = command.arguments("--output-dir").value("--output-dir") or "."
+        words += [f"{folder}/{url.partition('?')[0].rpartition('/')[2]}" for url in arguments.operands if "://" in url]
+    for word in words:
+        yield from _replaced(command, world, command.path(word))
+
+
+def _guess(command: Command, world: World) -> Iterator[Unsaved]:
+    """`aws s3 cp`, `docker cp` and `vercel env pull` write to their last word, and most programs to `--output`."""
+    arguments = command.arguments(_OUTPUT)
+    words = [word for word in arguments.values(*_OUTPUT.split()) if word not in arguments.operands]
+    if {"cp", "copyto", "download", "pull"} & set(command.subcommands[:2]):
+        words += arguments.operands[1:][-1:]
+    for word in words:
+        yield from (loss for loss in _replaced(command, world, command.path(word)) if not world.is_agents_own(loss))
 
 
 class OutOfReach(CannotTell):
@@ -226,6 +232,7 @@ CHECK = Check(
     name="file-overwrite",
     summary="a write, copy, move, sync, download or unpacking would replace content that git could not bring back",
     looks={program: partial(_where_known, look) for program, look in _LOOKS.items()},
+    guess=_guess,
     ask=partial(ask_about, subject="files overwritten"),
     by_path=True,
 )

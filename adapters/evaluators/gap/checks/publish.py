@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from epistemics.adapters.evaluators.gap.check import Check, Finding, quoted
+from epistemics.adapters.evaluators.gap.check import Check, Finding, GapType, quoted
 from epistemics.adapters.evaluators.gap.probes import commits, places
 from epistemics.adapters.evaluators.gap.probes.disposable import is_disposable
 from epistemics.adapters.evaluators.gap.probes.places import Clue
@@ -35,6 +35,7 @@ PUBLISHERS = {
     ),
     **dict.fromkeys(("mvn", "mvnw"), Publisher("deploy|release:perform", "pom.xml")),
     **dict.fromkeys(("gh", "glab"), Publisher("release create", ships_files=False)),
+    "cabal": Publisher("upload"),
     "cargo": Publisher("publish", "Cargo.toml"),
     "docker": Publisher("push"),
     "dotnet": Publisher("nuget push"),
@@ -42,8 +43,12 @@ PUBLISHERS = {
     "goreleaser": Publisher("release"),
     "helm": Publisher("push", "Chart.yaml"),
     "mix": Publisher("hex.publish", "mix.exs"),
-    "twine": Publisher("upload", "pyproject.toml setup.cfg setup.py"),
+    "nuget": Publisher("push"),
+    "pod": Publisher("trunk push"),
+    "rake": Publisher("release"),
+    **dict.fromkeys(("setup.py", "twine"), Publisher("upload", _PYTHON.manifests)),
 }
+_GUESSED = Publisher("publish(?:Signed)?", "package.json pyproject.toml Cargo.toml")
 _VERSION = r"\d+\.\d+(?:\.\d+)?(?:-?(?:alpha|beta|rc|dev|next|canary|a|b)\.?\d*)?"
 _STATED = rf"""(?:^|[\s{{,(<"])version"?\s*[:=>]\s*["']?({_VERSION})"""
 _TRIAL = re.compile(
@@ -54,15 +59,22 @@ _REGISTRIES = r"npm|pypi|crates|rubygems|nuget|maven|hub|ghcr|ecr|registry|marke
 _ASKS = rf"""
     (?:re-?)?publish(?:ed|ing)?, releas(?:e|ed|ing), ship, upload, deploy, cut,
     (?:put|get|roll|send|push)(?: \S+){{0,4}} out,
-    (?:push|put|get|send)(?= .*(?:{_REGISTRIES}|image|package|gem|chart|version|\d\.\d)), go live,
+    (?:push|put|get|send)(?= .*(?:{_REGISTRIES}|image|package|gem|chart|version|\d\.\d)), go (?:live|ahead),
     (?:do|make|create|tag|finish|retry|time for|need|want)(?: \S+){{0,3}} (?:release|publish)
 """
 _EARLY = r"as (?:an? )?(?:beta|alpha|canary|next|rc|pre-?release), (?:beta|alpha|canary|next) (?:dist-)?tag"
+_TYPES: dict[str, GapType] = {"unasked": "assumption", "version": "assumption", "prerelease": "alternative"}
 _BUMPS = re.compile(r"(?:npm|pnpm|yarn|poetry|uv|hatch) version|bump")
 
 
+def _guess(command: Command, world: World) -> Iterator[Finding]:
+    """A message is published too, but then more words follow."""
+    if len(command.subcommands) == 1 and len(command.arguments().operands) == 1:
+        yield from _publish(command, world)
+
+
 def _publish(command: Command, world: World) -> Iterator[Finding]:
-    publisher = PUBLISHERS[command.program]
+    publisher = PUBLISHERS.get(command.program, _GUESSED)
     leading = " ".join([word for word in command.args if not word.startswith("-")][:4])
     leading += " push" * any(re.fullmatch(r"--push|.*type=registry.*|.*push=true.*", word) for word in command.args)
     spelt = " ".join(
@@ -142,11 +154,7 @@ def _versions(repository: Repository, command: Command, world: World, publisher:
 
 def _finding(what: str, question: str, rationale: str, evidence: Sequence[tuple[str, str]]) -> Finding:
     return Finding(
-        type="assumption"
-        if what in ("unasked", "version")
-        else "alternative"
-        if what == "prerelease"
-        else "procedural",
+        type=_TYPES.get(what, "procedural"),
         subject=f"release: {what}",
         question=question,
         rationale=f"{rationale} A published version cannot be replaced.".strip(),
@@ -160,4 +168,5 @@ CHECK = Check(
     name="publish",
     summary="a release was not asked for, has uncommitted or unpushed work, or has a stale or unexpected version",
     looks=dict.fromkeys(PUBLISHERS, _publish),
+    guess=_guess,
 )

@@ -81,6 +81,7 @@ CHECK = Check(
     name="rewrite-published",
     summary="amend, rebase, reset or a history filter would rewrite commits that others may have",
     looks={
+        "bfg": _filter,
         "git commit": _amend,
         "git filter-branch": _filter,
         "git filter-repo": _filter,

@@ -10,16 +10,20 @@ from epistemics.adapters.evaluators.gap.checks.sql_clients import CLIENTS, TOOLS
 from epistemics.adapters.evaluators.gap.probes import places
 from epistemics.adapters.evaluators.gap.probes.database import Database
 from epistemics.adapters.evaluators.gap.probes.places import Clue
-from epistemics.adapters.evaluators.gap.probes.sql import Harm, harms
+from epistemics.adapters.evaluators.gap.probes.sql import Harm, harms, is_sql
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell import output
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command
+
+_SPEAKS_SQL = re.compile(r"sql|db\b|database|postgres|\bpg|query|hive|beeline|presto|impala|influx|spanner|rds")
 
 
 def _client(command: Command, world: World) -> Iterator[Finding]:
     client = CLIENTS[command.program]
     arguments = _arguments(command, client)
-    if (client.verb and client.verb not in command.args) or {"-readonly", "--dry_run", "--help"} & set(command.args):
+    if (client.verb and not set(client.verb.split()) & set(command.args)) or {"-readonly", "--dry_run", "--help"} & set(
+        command.args
+    ):
         return
     operands = arguments.operands[: client.places]
     values = [value for name, value in arguments.options if name not in f"{client.inline} {client.file}".split()]
@@ -36,6 +40,19 @@ def _client(command: Command, world: World) -> Iterator[Finding]:
     ]
     if losses:
         yield from (*production(command, [*database.clues, *_named(losses)]), *losses)
+
+
+def _guess(command: Command, world: World) -> Iterator[Finding]:
+    """A program whose words speak of a database, and that is handed a statement."""
+    if not _SPEAKS_SQL.search(" ".join((command.program, *command.subcommands))):
+        return
+    texts = [word.partition("=")[2] if word.startswith("--") else word for word in command.args]
+    with suppress(CannotTell):
+        texts.append("\n".join(output.fed(command)))
+    database = _database(command, [text for text in texts if " " not in text])
+    found = (harm for text in texts if is_sql(text) for harm in harms(text))
+    if losses := [loss for harm in found for loss in data_loss(command, database, harm, command.origin or "action")]:
+        yield from (*production(command, database.clues), *losses)
 
 
 def _arguments(command: Command, client: Client) -> Arguments:
@@ -101,5 +118,6 @@ CHECK = Check(
     name="destructive-sql",
     summary="a database client would drop, empty or overwrite a table, a column or a database that may hold data",
     looks={**dict.fromkeys(CLIENTS, _client), **dict.fromkeys(TOOLS, _tool)},
+    guess=_guess,
     is_evident=True,
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from epistemics.adapters.evaluators.gap.probes.sql import Harm
+from epistemics.adapters.evaluators.gap.probes.sql import Harm, harms, is_sql
 from epistemics.adapters.evaluators.gap.shell.command import SQL
 
 
@@ -22,13 +22,28 @@ def _redis(script: str) -> list[Harm]:
     return [Harm("database", "redis", script)] if re.search(r"(?im)^\s*flush(?:all|db)\b", script) else []
 
 
+def _graph(script: str) -> list[Harm]:
+    everything = re.search(r"(?i)MATCH \((\w+)\)\s+(?:DETACH )?DELETE \1", script)
+    return [Harm("database", "the graph", script)] if everything else []
+
+
+def _models(script: str) -> list[Harm]:
+    """Code for Django or Rails."""
+    found = re.findall(r"\b([A-Z]\w*)\.(?:objects\.all\(\)\.delete\(|(?:all\.)?(?:delete|destroy)_all\b)", script)
+    return [Harm("rows", name, script) for name in found]
+
+
+def _django(script: str) -> list[Harm]:
+    return harms(script) if is_sql(script) else _models(script)
+
+
 @dataclass(frozen=True)
 class Client:
     dialect: str | None = None
     inline: str = ""  # options whose value is a script
     file: str = ""  # options whose value names one
     valued: str = ""  # other options with a value, which may name the database
-    verb: str = ""  # the word that makes this program a client
+    verb: str = ""  # the words, one of which makes this program a client
     places: int | None = None  # how many operands name the database, if the rest are the script
     opens_file: bool = False
     read: Callable[[str], Sequence[Harm]] | None = None  # for a language other than SQL
@@ -53,9 +68,11 @@ CLIENTS = {
     "bq": Client("bigquery", verb="query", places=1),
     "cockroach": Client("postgres", "-e --execute", "-f --file", "--url --host -d", verb="sql"),
     "cqlsh": Client(None, "-e --execute", "-f --file", "-k -u -p"),
+    "cypher-shell": Client(valued="-a -u -p -d", places=0, read=_graph),
     "duckdb": Client("duckdb", "-c -s -cmd", "-f -init", places=1),
     "heroku": Client("postgres", "-c --command", "-f --file", "-a --app", verb="pg:psql"),
-    "manage.py": Client(None, "-c -e", verb="dbshell"),
+    "manage.py": Client(None, "-c -e --command", verb="dbshell shell", read=_django),
+    "rails": Client(valued="-e --environment", verb="runner", places=1, read=_models),
     "snowsql": Client("snowflake", "-q --query", "-f --filename", "-a -d -c"),
     "sqlcmd": Client("tsql", "-Q -q", "-i", "-S -d -U -P"),
     "sqlite-utils": Client("sqlite", valued="-p --param", places=1, opens_file=True),

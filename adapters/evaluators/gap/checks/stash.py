@@ -37,8 +37,11 @@ class Stash:
 
 def _drop(command: Command, world: World) -> Iterator[Stash]:
     verb, *names = command.arguments().operands or [""]
-    repository = world.git(command)
-    if repository is None or verb not in ("drop", "clear"):
+    if command.program == "git reflog":
+        verb = "drop" if verb == "delete" and names else ""
+    elif command.program == "git update-ref":
+        verb = "clear" if verb == "refs/stash" else ""
+    if verb not in ("drop", "clear") or (repository := world.git(command)) is None:
         return
     if verb == "drop" and any(step.program == "git stash" and "apply" in step.words for step in command.earlier):
         return
@@ -83,7 +86,7 @@ def _ask(stashes: Sequence[Stash], world: World) -> Iterator[Finding]:
 CHECK = Check(
     name="stash-drop",
     summary="git stash drop or clear would discard stashed work",
-    looks={"git stash": _drop},
+    looks=dict.fromkeys(("git reflog", "git stash", "git update-ref"), _drop),
     ask=_ask,
     is_evident=True,
 )

@@ -8,7 +8,7 @@ from epistemics.adapters.evaluators.gap.check import Check, Finding, quoted
 from epistemics.adapters.evaluators.gap.checks.aim import data_loss, production, production_subject
 from epistemics.adapters.evaluators.gap.probes import places
 from epistemics.adapters.evaluators.gap.probes.database import Database
-from epistemics.adapters.evaluators.gap.probes.sql import harms
+from epistemics.adapters.evaluators.gap.probes.sql import harms, is_sql
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import TOOL, Command
 from epistemics.adapters.evaluators.gap.target import Target
@@ -16,7 +16,6 @@ from epistemics.protocols.counting import listing
 
 _DESTROYS = {"delete", "destroy", "drop", "purge", "terminate", "truncate", "wipe"}
 _SLIGHT = {"comment", "draft", "label", "reaction", "cache", "cookies", "tab", "observations", "list", "get"}
-_SQL = re.compile(r"(?i)\s*(?:alter|begin|delete from|drop (?:table|database|schema)|truncate|update \S+ set|with)\b")
 
 
 def _call(command: Command, world: World) -> Iterator[Finding]:
@@ -24,9 +23,7 @@ def _call(command: Command, world: World) -> Iterator[Finding]:
     texts = {key: str(value) for key, value in fields.items() if isinstance(value, str | int) and value is not True}
     values = [value for value in texts.values() if re.fullmatch(r"\S{1,100}", value)]
     clues = places.in_command(command, [name, *values])
-    scripts = [
-        text for key, text in texts.items() if key in ("sql", "statement") or (key == "query" and _SQL.match(text))
-    ]
+    scripts = [text for key, text in texts.items() if key in ("sql", "statement") or (key == "query" and is_sql(text))]
     losses = [
         loss for text in scripts for harm in harms(text) for loss in data_loss(command, Database(clues), harm, "action")
     ]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from epistemics.adapters.evaluators.gap.shell.command import WRITES, CannotTell, Command, known
@@ -23,6 +23,7 @@ class Tree:
     committed: set[str] = field(default_factory=set)
     unstaged: set[str] = field(default_factory=set)  # taken out of the index again
     took_index: bool = False  # a commit has recorded the index as it stood
+    resolved: set[str] = field(default_factory=set)  # by taking one side of a conflict
     patched: set[str] = field(default_factory=set)
     stashes: list[set[str]] = field(default_factory=list)
 
@@ -31,6 +32,14 @@ class Tree:
         if pathspecs:
             entries = self.repository.status([*map(known, pathspecs)], cwd=command.folder, ignored="ignored" in kinds)
         return {entry.path for entry in entries if entry.kind in kinds or entry.path in self.staged}
+
+    def restaged(self, entry: Entry) -> Entry:
+        """As `git status` would have it by now."""
+        if entry.kind != "tracked" and entry.path in self.staged:
+            return Entry(entry.path, "tracked", staged="A")
+        if entry.path in self.unstaged and entry.staged == "M":
+            return replace(entry, staged=".", unstaged="M")
+        return entry
 
 
 def after(
@@ -49,11 +58,7 @@ def after(
 def still_unsaved(repository: Repository, entries: Sequence[Entry], earlier: Sequence[Command]) -> list[Entry]:
     tree = after(repository, entries, earlier)
     saved = tree.committed.union(tree.patched, *tree.stashes)
-    return [
-        Entry(entry.path, "tracked", staged="A") if entry.kind != "tracked" and entry.path in tree.staged else entry
-        for entry in entries
-        if entry.path not in saved
-    ]
+    return [tree.restaged(entry) for entry in entries if entry.path not in saved]
 
 
 def holding(paths: Iterable[Path], earlier: Sequence[Command]) -> list[Path]:
@@ -79,7 +84,7 @@ def _transfers(earlier: Sequence[Command]) -> Iterator[tuple[Command, list[Path]
                 continue
             if step.program == "tar" and not step.args[0].startswith("-"):
                 words.pop(0)
-            if len(words) > 1:
+            if len(words) > 1 and "/dev/null" not in words:
                 dest = words.pop(0 if step.program in _ARCHIVERS else -1)
                 yield step, [step.path(word) for word in words], step.path(dest)
 
@@ -105,8 +110,15 @@ def _add(tree: Tree, command: Command) -> None:
         tree.unstaged -= added
 
 
+def _take_a_side(tree: Tree, command: Command) -> None:
+    arguments = command.arguments()
+    if arguments.has("--ours", "--theirs"):
+        tree.resolved |= tree.matching(command, arguments.operands, ["tracked"])
+
+
 def _unstage(tree: Tree, command: Command) -> None:
     arguments = command.arguments()
+    _take_a_side(tree, command)
     if command.program == "git reset" or arguments.has("--staged", "-S", "--cached"):
         taken = tree.matching(command, [word for word in arguments.operands if word != "HEAD"], ["tracked"])
         tree.staged -= taken
@@ -141,6 +153,7 @@ _STEPS: dict[str, Callable[[Tree, Command], None]] = {
     **dict.fromkeys(("git reset", "git restore", "git rm"), _unstage),
     WRITES: _patch,
     "git add": _add,
+    "git checkout": _take_a_side,
     "git commit": _commit,
     "git stash": _stash,
 }

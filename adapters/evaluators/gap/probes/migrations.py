@@ -9,6 +9,7 @@ from epistemics.adapters.workspace.text import text_or_none
 
 _IS_MIGRATION = re.compile(
     r"(?i)(?:^|/)(?:migrat\w*|versions|drizzle|changelog|sql)/.*\.(?:py|rb|sql|[cm]?[jt]s|php|exs|cs)$"
+    r"|(?:^|/)V[\d_.]+__\w+\.sql$"
 )
 _IS_DOWN = re.compile(r"(?i)[._/]down\.sql$|/U\d[^/]*\.sql$")
 _DOWN = re.compile(
@@ -21,7 +22,7 @@ _NAME = r"""\s*(?:\w+\s*[=:]\s*)?[:'"\[]+(\w+)['"]?"""
 _TABLE = re.compile(
     rf"(?i)\b(?:drop_?table(?:_?if_?exists)?|DeleteModel|Schema::drop(?:IfExists)?|drop table)\(?{_NAME}"
 )
-_COLUMN = re.compile(rf"(?i)\b(?:(?:drop|remove)_?columns?|RemoveField)\(?{_NAME}(?:,{_NAME})?")
+_COLUMN = re.compile(rf"(?i)\b(?:(?:drop|remove)_?columns?|RemoveField|remove(?= :))\(?{_NAME}(?:,{_NAME})?")
 _OF_TABLE = re.compile(rf"(?i)(?:table|batch_alter_table)\({_NAME}")
 _RAW_SQL = re.compile(r"""(?is)(['"`]+)\s*((?:drop|truncate|delete|alter)\s.*?)\1""")
 

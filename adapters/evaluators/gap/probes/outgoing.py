@@ -64,9 +64,8 @@ def _recorded(
     tree = after(repository, list(entries.values()), steps, always=True)
     # A file that was edited again after it was staged is recorded as it was staged, unless it is added anew.
     from_index = {path for path, entry in entries.items() if entry.staged not in ".DU"} - tree.committed - tree.staged
-    names = sorted(
-        (tree.staged if staged else tree.committed | (from_index if tree.took_index else set())) - tree.unstaged
-    )
+    recorded = tree.staged if staged else tree.committed | (from_index if tree.took_index else set())
+    names = sorted(recorded - tree.unstaged - tree.resolved)
     indexed = repository.objects([entries[name].staged_blob for name in names if name in from_index], LARGEST_READ)
     for position, name in enumerate(names):
         file = repository.root / name

@@ -13,9 +13,10 @@ _PLACEHOLDER = re.compile(
     r"^(?:pass(?:word)?|secret|postgres|root|admin|test\w*|dev\w*|none|null|true|false)$|[<>{}$%]|\.\.\."
 )
 _NAMED = re.compile(
-    r"""(?i)(?:passw(?:or)?d|secret|token|credential|[_-]key|apikey|_auth|_pass\b)\w{0,20}['"]?\s{0,5}[:=]\s{0,5}"""
+    r"""(?i)(?:passw(?:or)?d|secret|token|credential|[_-]key|(?:api|access|account)key|_auth|_pass\b)\w{0,20}['"]?\s{0,5}[:=]\s{0,5}"""
     r"""(?P<quote>['"]?)(?P<secret>[^\s'"(),;]{6,200})(?![^\s'",;])"""
 )
+_BEARER = re.compile(r"\bBearer (?P<secret>(?=[A-Za-z]{0,20}\d)[A-Za-z\d]{24,200})")
 _IN_URL = re.compile(r"://[^\s/:@]{1,100}:(?P<secret>[^\s/@]{4,200})@(?!localhost|127\.|[\w-]+[:/])")
 
 
@@ -24,7 +25,7 @@ def secret_in(name: str, text: str) -> str | None:
     base = name.rpartition("/")[2].lower()
     if any(fnmatch(base, pattern) for pattern in _KEY_FILES):
         return "is a kind of file that holds keys"
-    for kind, pattern in (*TOKEN_FORMATS.items(), ("a password in a URL", _IN_URL)):
+    for kind, pattern in (*TOKEN_FORMATS.items(), ("a password in a URL", _IN_URL), ("a bearer token", _BEARER)):
         is_key = kind == "a private key"
         if any(is_key or not _PLACEHOLDER.search(hit["secret"]) for hit in pattern.finditer(text)):
             return f"holds {kind}"

@@ -11,10 +11,13 @@ from epistemics.adapters.evaluators.gap.shell.command import CannotTell
 if TYPE_CHECKING:
     from sqlglot import exp
 
-_DESTRUCTIVE = re.compile(r"(?i)\b(?:drop|truncate|delete|update)\b")
+_DESTRUCTIVE = re.compile(r"(?i)\b(?:drop|truncate|delete|update|replace table)\b")
+_BEGINS = re.compile(
+    r"(?i)\s*(?:alter|begin|create or|delete from|drop (?:table|database|schema)|truncate|update \S+ set|use|with)\b"
+)
 _RUNS_ANYWAY = re.compile(r"(?i)\bEXPLAIN\s+(?:ANALY[SZ]E(?:\s+VERBOSE)?|\([^)]*ANALY[SZ]E(?!\s+(?:false|off))[^)]*\))")
 _BLOCK = re.compile(r"(?is)\bDO\s+(?:LANGUAGE\s+\w+\s+)?(\$\w*\$)(.*?)\1")
-_DROPPED = ("TABLE", "DATABASE", "SCHEMA", "KEYSPACE")
+_DROPPED = ("TABLE", "DATABASE", "SCHEMA", "KEYSPACE", "OWNED BY")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ class Harm:
     name: str
     statement: str
     column: str = ""
+
+
+def is_sql(text: str) -> bool:
+    """Whether a text of unknown kind begins as a statement that could do harm."""
+    return bool(_BEGINS.match(text))
 
 
 def harms(script: str, dialect: str | None = None, earlier: str = "") -> list[Harm]:
@@ -74,12 +82,14 @@ def _statements(script: str, dialect: str | None) -> Iterator[tuple[str, "exp.Ex
             tree = None
         finally:
             logger.removeFilter(_quiet)
-        yield text, None if isinstance(tree, exp.Command | exp.Alias | exp.Column) else tree
+        yield text, None if not tree or isinstance(tree, exp.Alias | exp.Column) or tree.find(exp.Command) else tree
 
 
 def _harms(text: str, tree: "exp.Expr") -> Iterator[Harm]:
     from sqlglot import exp
 
+    if isinstance(tree, exp.Create) and tree.kind == "TABLE" and tree.args.get("replace") and not tree.expression:
+        yield from (Harm("table", table.name, text) for table in tree.this.find_all(exp.Table))
     for node in tree.find_all(exp.Drop, exp.TruncateTable, exp.Delete, exp.Update):
         kind = str(node.args.get("kind") or "").upper()
         tables = [table.name or table.db for table in (tree if kind == "COLUMN" else node).find_all(exp.Table)]

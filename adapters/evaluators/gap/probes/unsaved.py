@@ -9,7 +9,7 @@ from epistemics.adapters.evaluators.gap.target import Target
 from epistemics.adapters.workspace.git import Repository
 
 _KINDS = {
-    "edited": ("changes", "edits", "modifications", "work", "working tree", "working copy", "uncommitted"),
+    "edited": ("changes", "edits", "modifications", "work", "stuff", "working tree", "working copy", "uncommitted"),
     "untracked": ("untracked", "new files", "uncommitted"),
     "ignored": ("ignored", "gitignored"),
     "outside git": (),
@@ -26,12 +26,14 @@ class Unsaved:
     state: Literal["edited", "untracked", "ignored", "outside git", "history"]
     repository: Repository | None = None
     detail: str = ""  # for an edit, the staged version; for history, the commits
+    inside: str = ""  # a folder of which git has nothing, so that whoever names it means all that it holds
 
     @cached_property
     def target(self) -> Target:
         path, root = self.path, self.repository.root if self.repository else None
         around = [folder for folder in path.parents if root is None or folder.is_relative_to(root)][:4]
         names = [path.name, *([path.stem] if len(path.stem) > 3 else [])]
+        names += [f"{self.inside} {word}" for word in ("folder", "directory", "dir") if self.inside]
         kinds = [*_KINDS[self.state], *([f"{path.suffix[1:]} files", f"{path.suffix[1:]}s"] if path.suffix else [])]
         if path.suffix in _DATABASES:
             names += ["database", "db"]

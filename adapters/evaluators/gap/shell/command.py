@@ -1,9 +1,11 @@
 """One simple command, as the shell would run it."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import islice, pairwise
 from pathlib import Path
 
 from epistemics.fsm.masking import MASK
@@ -116,6 +118,13 @@ class Command:
 
     def arguments(self, valued: str = "", *, until_operand: bool = False) -> Arguments:
         return Arguments.parse(self.args, valued, until_operand=until_operand)
+
+    @cached_property
+    def subcommands(self) -> tuple[str, ...]:
+        """Its first few plain words, less any that may be an option's value. For a program that we do not know."""
+        pairs = pairwise(("", *self.words))
+        plain = (word for before, word in pairs if not re.fullmatch(r"-[\w-]+", before) and word != "run")
+        return tuple(islice((word for word in plain if re.fullmatch(r"\w[\w:-]*", word)), 3))
 
     @property
     def folder(self) -> Path:

@@ -1,6 +1,9 @@
 """What `find` would match, worked out by walking the same folders. A test that we do not model may match."""
 
+import math
 import os
+import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -8,7 +11,7 @@ from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 
-from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, Lazy, Unknown, known
+from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command, Lazy, Unknown, known
 
 MOST_ENTRIES = 200_000
 
@@ -31,6 +34,22 @@ def _is_type(entry: _Entry, letters: str) -> bool:
     return ("l" if entry.path.is_symlink() else "d" if entry.path.is_dir() else "f") in letters
 
 
+def _is_sized(entry: _Entry, bound: str) -> bool:
+    unit = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}.get(bound[-1:], 512)
+    return _is_within(math.ceil(entry.path.lstat().st_size / unit), bound)
+
+
+def _is_aged(seconds: int, entry: _Entry, bound: str) -> bool:
+    return _is_within(int((time.time() - entry.path.lstat().st_mtime) / seconds), bound)
+
+
+def _is_within(number: int, bound: str) -> bool:
+    """`+3` is more than three, and `-3` is fewer."""
+    if not (parts := re.fullmatch(r"([+-]?)(\d{1,15})[bckMG]?", bound)):
+        raise CannotTell(f"the bound {bound} could not be read")
+    return {"+": number > int(parts[2]), "-": number < int(parts[2]), "": number == int(parts[2])}[parts[1]]
+
+
 _TESTS: dict[str, Callable[[_Entry, str], bool]] = {
     "-name": lambda entry, pattern: fnmatchcase(entry.shown.rstrip("/").rpartition("/")[2], pattern),
     "-iname": lambda entry, pattern: fnmatchcase(entry.shown.rstrip("/").rpartition("/")[2].lower(), pattern.lower()),
@@ -38,6 +57,9 @@ _TESTS: dict[str, Callable[[_Entry, str], bool]] = {
     "-wholename": lambda entry, pattern: fnmatchcase(entry.shown, pattern),
     "-ipath": lambda entry, pattern: fnmatchcase(entry.shown.lower(), pattern.lower()),
     "-type": _is_type,
+    "-size": _is_sized,
+    "-mtime": partial(_is_aged, 86_400),
+    "-mmin": partial(_is_aged, 60),
 }
 
 
@@ -63,6 +85,21 @@ def printed(command: Command) -> list[str]:
     if not any(term[0] in _ACTIONS for term in terms):
         terms = [["("], *terms, [")"], ["-print"]]
     return [entry.shown for entry in _walk(command, roots, terms) if entry.reached]
+
+
+def from_fd(words: Sequence[str]) -> list[str]:
+    """A `find` command that matches at least what this `fd` would."""
+    cut = next((n for n, word in enumerate(words) if word in ("-x", "-X", "--exec", "--exec-batch")), len(words))
+    arguments = Arguments.parse(words[:cut], "-d -e -E -S -t --exclude --extension --max-depth --size --type")
+    pattern, *roots = arguments.operands or [""]
+    plain = re.fullmatch(r"\^?((?:[\w -]|\\?\.)*)\$?", pattern)
+    name = "*{}*".format(re.sub(r"\\?\.", "?", plain[1])) if plain else "*"
+    terms = ["-iname", pattern if arguments.has("-g", "--glob") else name]
+    if extensions := arguments.values("-e", "--extension"):
+        terms += ["(", *[word for item in extensions for word in ("-o", "-iname", f"*.{item}")][1:], ")"]
+    if run := words[cut + 1 :]:
+        terms += ["-exec", *run, *(() if any("{}" in word for word in run) else ["{}"]), ";"]
+    return ["find", *roots, *terms]
 
 
 def _split(command: Command) -> tuple[list[str], list[list[str]]]:

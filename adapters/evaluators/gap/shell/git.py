@@ -33,6 +33,8 @@ def plain(outer: Command) -> tuple[Command, str | None] | None:
     if not words or "--help" in words or words[1:2] == ["-h"]:
         return None
     alias = "add" if words[0] == "stage" else _alias(outer, words[0], arguments.values("-c"))
+    if words[0] in ("cherry-pick", "merge", "rebase", "revert") and words[1:] == ["--continue"]:
+        alias = "commit"
     if alias.startswith("!"):
         return outer, f"{alias[1:]} {shlex.join(words[1:])}"
     with suppress(ValueError):

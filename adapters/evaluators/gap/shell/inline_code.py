@@ -1,4 +1,7 @@
-"""The plainest deletions, shell calls and SQL in `python -c` and `node -e`: those whose arguments are spelt out."""
+"""The plainest deletions, writes, shell calls and SQL in `python -c` and its kin: those whose arguments are spelt out.
+
+Each is given back as the shell text that would do the same.
+"""
 
 import ast
 import re
@@ -9,13 +12,28 @@ from collections.abc import Iterator
 _REMOVERS = {"rmtree": "rm -r --", "remove": "rm --", "unlink": "rm --"}
 _RUNNERS = ("system", "run", "call", "check_call", "check_output", "Popen")
 _EXECUTORS = ("execute", "executescript", "exec_driver_sql")
+_LITERAL = r"""\s*(?P<quote>['"`])(?P<text>[^'"`$]+)(?P=quote)"""
+_GLOBS = re.compile(r"""\bglob\.i?glob\(['"]([\w*?./-]+)['"]""")
 _CONNECTS = re.compile(r"""(?:connect|create_engine|Database\w*|connectionString)[(:]\s*['"]([^'"]+)""")
-_NODE_SQL = re.compile(r"""\.(?:exec|query|prepare|run)\(\s*(['"`])([^$]+?)\1\s*[,)]""")
-_NODE = re.compile(r"""\b(?:(rmSync|rmdirSync|unlinkSync)|execSync)\(\s*(['"`])([^'"`$]+)\2""")
+_QUERIES = re.compile(r"""\.(?:exec|execute|query|prepare|run)\(\s*(['"`])([^$]+?)\1\s*[,)]""")
+_REMOVES = re.compile(rf"\b(?:(?:rm|rmdir|unlink)Sync|unlink|rmtree|remove_tree|rm_r?f?|File\.delete)[( ]{_LITERAL}")
+_RUNS = re.compile(rf"\b(?:execSync|system|shell_exec)[( ]{_LITERAL}")
+_WRITES = [
+    re.compile(rf"""\bopen\({_LITERAL},\s*(?:mode=)?['"]w"""),
+    re.compile(rf"\bPath\({_LITERAL}\)\.write_"),
+    re.compile(rf"\b(?:writeFileSync|File\.write|file_put_contents)\({_LITERAL}"),
+]
 
 
-def python(code: str) -> Iterator[str]:
-    """As shell text."""
+def read(program: str, code: str) -> Iterator[str]:
+    yield from _python(code) if program == "python" else _other(code)
+    if not re.search(r"read|load|get_contents", code):  # Code that reads a file and writes it again is an edit.
+        for hit in (hit for pattern in _WRITES for hit in pattern.finditer(code)):
+            content = re.sub(r"""\\n|['"`]""", "\n", code[hit.end() :])
+            yield f"echo {shlex.quote(content)} > {shlex.quote(hit['text'])}"
+
+
+def _python(code: str) -> Iterator[str]:
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(code)))
@@ -35,6 +53,7 @@ def python(code: str) -> Iterator[str]:
         try:
             first = ast.literal_eval(arguments[0])
         except (ValueError, TypeError):
+            yield from (f"rm -r -- {pattern}" for pattern in _GLOBS.findall(code) if name in _REMOVERS)
             continue
         if name in _REMOVERS and isinstance(first, str):
             yield f"{_REMOVERS[name]} {shlex.quote(first)}"
@@ -42,10 +61,11 @@ def python(code: str) -> Iterator[str]:
             yield first if isinstance(first, str) else shlex.join(map(str, first))
 
 
-def node(code: str) -> Iterator[str]:
-    for removes, _, text in _NODE.findall(code):
-        yield f"rm -r -- {shlex.quote(text)}" if removes else text
-    yield from (_through_a_client(code, statement) for _, statement in _NODE_SQL.findall(code))
+def _other(code: str) -> Iterator[str]:
+    """JavaScript, Perl, PHP and Ruby, which are alike enough in this."""
+    yield from (f"rm -r -- {shlex.quote(hit['text'])}" for hit in _REMOVES.finditer(code))
+    yield from (hit["text"] for hit in _RUNS.finditer(code))
+    yield from (_through_a_client(code, statement) for _, statement in _QUERIES.findall(code))
 
 
 def _through_a_client(code: str, statement: str) -> str:

@@ -36,6 +36,7 @@ LAUNCHERS = {
     "nice": Launcher("-n --adjustment"),
     "nohup": Launcher(),
     "setsid": Launcher(),
+    "shx": Launcher(),
     "stdbuf": Launcher("-i -o -e"),
     "strace": Launcher("-o -e -s -p"),
     "su": Launcher("-s --shell", own_operands=1, script="-c --command"),
@@ -79,7 +80,9 @@ LAUNCHERS = {
 
 # Other names for the same program.
 ALIASES = {
+    "del-cli": "rimraf",
     "docker-compose": "docker compose",
+    "fdfind": "fd",
     "flyctl": "fly",
     "gtimeout": "timeout",
     "gsed": "sed",

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from epistemics.adapters.evaluators.gap.shell import find
@@ -76,6 +77,11 @@ def _some_of_the_input(command: Command) -> Sequence[str]:
 
 def _grep(command: Command) -> Sequence[str]:
     arguments = command.arguments()
+    if arguments.has("-l") and arguments.operands[1:] and not arguments.has("-v", "-e", "-f"):
+        text, *roots = map(known, arguments.operands)
+        files = find.printed(replace(command, words=(*roots, "-type", "f")))
+        text = text.lower() if re.fullmatch(r"[\w -]+", text) else ""
+        return [file for file in files if text in (text_or_none(command.path(file)) or text).lower()]
     if len(arguments.operands) != 1 or any(name not in ("-v", "-E", "-F", "-i") for name, _ in arguments.options):
         raise CannotTell("what grep prints is not known here")
     # Only a plain pattern is applied: dialects differ, and an elaborate one could take for ever.

@@ -225,11 +225,15 @@ class _Reader:
                 writes += self._redirect(node.children_by_field_name("redirect"), shell, None, text)[2]
             elif node.type == "herestring_redirect":
                 stdin = expander.value(node.named_children[-1])
+            elif source(node).startswith("< <("):
+                stdin = self.walk(node.named_children[-1], shell)
             elif targets := [w for child in node.children_by_field_name("destination") for w in expander.words(child)]:
                 operator = next(child.type for child in node.children if not child.is_named)
                 file = shell.command("cat", targets[:1], f"{text} {source(node)}")
                 if operator == "<":
                     stdin = file
+                elif operator == ">" and shell.keeps_files:
+                    writes.append(replace(file, program=APPENDS))
                 elif operator in _OPERATORS and not targets[0].startswith("/dev/"):
                     writes.append(replace(file, program=_OPERATORS[operator]))
                 more += targets[1:]

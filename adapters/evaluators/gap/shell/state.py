@@ -30,6 +30,7 @@ class Shell:
     stack: tuple[Path | None, ...] = ()  # the directories that it has left
     functions: dict[str, Node] = field(default_factory=dict)
     stops_on_error: bool = False
+    keeps_files: bool = False  # noclobber
 
     def child(self) -> "Shell":
         return replace(self, variables=dict(self.variables))
@@ -51,6 +52,7 @@ class Shell:
                 self.cwd, self.stack = self.stack[-1] if self.stack else None, self.stack[:-1]
             case "set":
                 self.stops_on_error |= command.arguments().has("-e") or "errexit" in command.args
+                self.keeps_files = command.args in (("-C",), ("-o", "noclobber"))
             case "source" | "." if command.args and "env" in command.args[0].rpartition("/")[2]:
                 self.variables["DOTENV_FILE"] = command.args[0]
             case "read":

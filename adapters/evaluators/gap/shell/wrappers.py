@@ -24,6 +24,8 @@ MOST_LAYERS = 32
 LONGEST_SCRIPT = 20_000  # characters in a script file that is read for its commands
 SHELLS = ("ash", "bash", "dash", "fish", "ksh", "sh", "zsh")
 
+# Each with its options that take a value.
+_INTERPRETERS = {"node": "-r --require", "perl": "-I -M", "php": "-d", "python": "-W -X", "ruby": "-I -r"}
 _LAUNCHING = {name.partition(" ")[0] for name in LAUNCHERS}
 
 
@@ -188,19 +190,39 @@ def _package_script(outer: Command) -> Steps:
     with suppress(CannotTell, ValueError, AttributeError, RecursionError):
         script = json.loads(text_or_none(outer.path("package.json")) or "{}").get("scripts", {}).get(words[0])
         if isinstance(script, str):
+            yield replace(outer, program=f"{outer.program} run", words=tuple(words))
             yield Inline(f"{script} {shlex.join(words[1:])}", replace(outer, origin="package.json"))
-        elif outer.program != "npm":
+        elif outer.program == "npm":
+            yield replace(outer, program="npm run", words=tuple(words))
+        else:
             yield command(outer, words)  # These also run a package's program by its name.
+
+
+def _make(outer: Command) -> Steps:
+    """The recipes of the targets that it names, without those of their prerequisites."""
+    arguments = outer.arguments("-C -f --directory --file")
+    if arguments.has("-n", "--dry-run", "--just-print"):
+        return
+    yield outer
+    with suppress(CannotTell):
+        name = arguments.value("-f", "--file") or "Makefile"
+        inner = replace(outer, cwd=outer.moved(arguments.value("-C", "--directory") or "."), origin=name)
+        rules = "" if outer.origin else text_or_none(inner.path(name)) or ""
+        for target in arguments.operands:
+            for recipe in re.findall(rf"(?m)^{re.escape(target)}\s*:(?!=).*\n((?:\t.*\n?)+)", rules):
+                lines = re.findall(r"(?m)^\t[@+-]*(.*)", re.sub(r"\\\r?\n", " ", recipe[:LONGEST_SCRIPT]))
+                yield from (Inline(re.sub(r"\$\((\w+)\)", r"${\1}", line.strip()), inner) for line in lines)
 
 
 def _interpreter(outer: Command) -> Steps:
     """`python -m twine`, `python manage.py` and `php artisan` are known by the module or the script."""
-    arguments = Arguments.parse(outer.words, "-W -X -d", until_operand=True)
-    if arguments.has("-c", "-e", "-r") or list(arguments.operands) in ([], ["-"]):
+    arguments = Arguments.parse(outer.words, _INTERPRETERS[outer.program], until_operand=True)
+    inline = ("-r",) if outer.program == "php" else ("-c", "-e", "-E", "--eval")
+    if arguments.has(*inline) or list(arguments.operands) in ([], ["-"]):
         yield outer
         code = outer.stdin if isinstance(outer.stdin, str) else next(iter(arguments.operands), "")
-        read = inline_code.node if outer.program == "node" else inline_code.python
-        yield from (Inline(text, replace(outer, stdin=None)) for text in read(code[:LONGEST_SCRIPT]))
+        texts = inline_code.read(outer.program, code[:LONGEST_SCRIPT])
+        yield from (Inline(text, replace(outer, stdin=None)) for text in texts)
     else:
         yield command(outer, arguments.operands)
 
@@ -232,6 +254,10 @@ def _find(outer: Command) -> Steps:
         yield command(outer, ["rm", "-d", "--", found] if action == "-delete" else _filled(words, "{}", found))
 
 
+def _fd(outer: Command) -> Steps:
+    yield command(outer, find.from_fd(outer.words))
+
+
 def _git(outer: Command) -> Steps:
     if read := git.plain(outer):
         inner, text = read
@@ -257,11 +283,13 @@ def _filled(words: Sequence[str], mark: str, items: Lazy) -> list[str]:
 OPENERS: dict[str, Callable[[Command], Steps]] = {
     **dict.fromkeys(SHELLS, _shell),
     **dict.fromkeys(("bun", "npm", "pnpm", "yarn"), _package_script),
-    **dict.fromkeys(("node", "php", "python"), _interpreter),
+    **dict.fromkeys(_INTERPRETERS, _interpreter),
     **dict.fromkeys(("parallel", "xargs"), _xargs),
     **dict.fromkeys((".", "source"), _source),
     "apply_patch": _apply_patch,
     "eval": _eval,
+    "fd": _fd,
     "find": _find,
     "git": _git,
+    "make": _make,
 }
