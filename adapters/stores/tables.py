@@ -23,7 +23,7 @@ BATCH = 200  # rows that an export reads, or a pruning removes, while others wai
 
 # The kinds of topic that belong to a session, and so age with its runs. Clearances go first, since a newer note
 # may be what voids one. Any other kind (tokens, marks, the outbox, a project's dimensions) is never pruned.
-SESSION_NOTES = "clearance answers call changed created deferred dismissed raised remote said settled".split()
+SESSION_NOTES = "clearance answers base call changed created deferred dismissed raised remote said settled".split()
 
 _DAMAGED = "a log or a note in the store is damaged; restore the store from a backup"
 

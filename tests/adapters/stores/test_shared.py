@@ -11,7 +11,7 @@ import pytest
 from epistemics import SQLiteStore, replay
 from epistemics.adapters.stores import open_shared, tables
 from epistemics.fsm.memory import Change, Note
-from epistemics.session import Session
+from epistemics.session import _KINDS, Session
 from epistemics.testing import RUN
 from tests.adapters.stores.helpers import player, running, until
 from tests.player import HIGH, LOW, MEDIUM, gap, mismatch
@@ -107,3 +107,7 @@ def test_pruning_takes_what_is_old_and_finished_and_nothing_else(store, monkeypa
     assert waiting.answer("covered").settle().end == ("audited", True)
     assert play.decide(MEDIUM, gap("a")).asked == "a"
     assert replay(store.records()).runs == 2
+
+
+def test_every_kind_of_note_that_a_host_keeps_of_a_session_is_pruned():
+    assert set(_KINDS) <= set(tables.SESSION_NOTES)
