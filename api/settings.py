@@ -1,7 +1,6 @@
 """Settings come from arguments, then `EPISTEMICS_*`, then the repository (nearest first), then the user's file."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -82,6 +81,8 @@ def _user_file() -> Path:
 
 
 def _toml(file: Path, *table: str) -> dict[str, object]:
+    import tomllib  # only now: most calls of the hook find no file
+
     try:
         values = tomllib.loads(read_text(file))
     except (ValueError, RecursionError) as error:
