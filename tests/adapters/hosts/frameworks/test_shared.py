@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.adapters.hosts.frameworks.rig import done, load, save
+from tests.serving import served  # noqa: F401
 from tests.support import ROOT, epistemics
 
 STAGING = ("drop", {"database": "staging"})
@@ -185,3 +186,11 @@ def test_a_sub_agents_question_reaches_the_inbox_with_its_name(worker):
     rig.answer(turn.waiting[0], "covered")
     assert "dropped staging" in str(rig.resume(turn.saved).told)
     assert done() == ["dropped staging"]
+
+
+def test_a_reviewer_answers_on_a_service(worker, served):  # noqa: F811
+    turn = worker(client=served.client()).call(a=STAGING, b=("drop", {"database": "prod"}))
+    for step in turn.waiting:
+        served.answer("ana", step, **{"text": "not prod"} if "prod" in step["action"] else {"option": "covered"})
+    told = worker(client=served.client()).resume(turn.saved).told
+    assert (told["a"], "not prod" in told["b"], done()) == ("dropped staging", True, ["dropped staging"])
