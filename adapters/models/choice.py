@@ -63,4 +63,4 @@ def is_model(item: object) -> "TypeGuard[Model]":
 
 def require_extra() -> None:
     if find_spec("pydantic_ai") is None:
-        raise BadInput("a model needs the llm extra; run `pip install 'epistemics[llm]'`")
+        raise BadInput("a model needs pydantic-ai; install epistemics with its `llm` extra")

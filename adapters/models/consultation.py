@@ -14,12 +14,15 @@ from pydantic_ai.messages import ModelResponse
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RunUsage, UsageLimits
 
-from epistemics.adapters.models.budget import REQUESTS, SECONDS, TOKENS, Budget
+from epistemics.adapters.models.budget import REQUESTS, SECONDS, TOKENS, TOOLS, Budget
 from epistemics.adapters.models.choice import Choice
+from epistemics.adapters.models.schema import Narrowed
 from epistemics.fsm.errors import EpistemicsError, Fault
 from epistemics.fsm.intake import describe
 
 R = TypeVar("R", bound=BaseModel)
+Material = Mapping[str, Any]
+Review = Callable[[R], Sequence[str]]  # its objections to a reply
 
 # The banner would land in the middle of a question, and it asks a server that the user did not choose for updates.
 pydantic_ai.BANNER_ENABLED = False
@@ -62,25 +65,23 @@ class Consultation:
         cost = {} if self._spent.cost is None else {"cost": float(self._spent.cost)}
         return {"model": self.choice.name.partition(" via ")[0], **counts, **cost}
 
-    async def ask(
-        self, prompt: str, material: Mapping[str, object], form: type[R], review: Callable[[R], Sequence[str]]
-    ) -> list[R]:
+    async def ask(self, prompt: str, material: Material, form: type[R], review: Review[R]) -> list[R]:
         """The model's reply; and its second one, if `review` objected to the first."""
         budget = Budget.from_environment()
         try:
             async with asyncio.timeout(budget.seconds):
-                return await self._converse(budget, prompt, json.dumps(material, ensure_ascii=False), form, review)
+                return await self._converse(budget, prompt, material, form, review)
         except Exception as error:
             raise ModelFault(_cause(error, budget), self.usage) from error
 
     async def _converse(
-        self, budget: Budget, prompt: str, material: str, form: type[R], review: Callable[[R], Sequence[str]]
+        self, budget: Budget, prompt: str, material: Material, form: type[R], review: Review[R]
     ) -> list[R]:
-        if len(material) > budget.tokens * CHARACTERS_PER_TOKEN:
+        if len(text := json.dumps(material, ensure_ascii=False)) > budget.tokens * CHARACTERS_PER_TOKEN:
             raise Fault(
                 f"the text is too long for the budget of {budget.tokens:,} tokens; pass less, or raise {TOKENS}"
             )
-        agent = await asyncio.to_thread(self._agent, budget, prompt, form)
+        agent = await asyncio.to_thread(self._agent, budget, prompt, material, form)
         replies: list[R] = []
 
         @agent.output_validator
@@ -95,17 +96,19 @@ class Consultation:
 
         limits = UsageLimits(request_limit=REQUESTS, total_tokens_limit=budget.tokens)
         async with agent:
-            await agent.run(material, usage=self._spent, usage_limits=limits)
+            await agent.run(text, usage=self._spent, usage_limits=limits)
         return replies
 
-    def _agent(self, budget: Budget, prompt: str, form: type[R]) -> Agent[None, Any]:
+    def _agent(self, budget: Budget, prompt: str, material: Material, form: type[R]) -> Agent[None, Any]:
         model = self.choice.build()
         tools = self.tools if budget.tools else ()
+        by_schema = NativeOutput(form, name="reply", template=_prompt("schema"))
         return Agent(
             model,
             name="epistemics",
             instructions="\n".join(map(_prompt, [prompt, "material", *(["tools"] if tools else [])])),
-            output_type=ToolOutput(form, name="reply") if budget.tools else NativeOutput(form, name="reply"),
+            output_type=ToolOutput(form, name="reply") if budget.tools else by_schema,
+            capabilities=[] if budget.tools else [Narrowed(material)],
             tools=tools,
             model_settings=ModelSettings(max_tokens=(model.settings or {}).get("max_tokens", budget.reply_tokens)),
             retries=2,
@@ -120,4 +123,7 @@ def _cause(error: Exception, budget: Budget) -> str:
     wording = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
     if wording is None or isinstance(error, EpistemicsError):
         return describe(error)
-    return wording.format(error=error, budget=budget)[:300].rstrip(".")
+    cause = wording.format(error=error, budget=budget)[:300].rstrip(".")
+    if budget.tools and ("malformed" in wording or "tool" in cause.lower()):  # prose, or a server that balks
+        return f"{cause}; if it cannot call tools, set {TOOLS}=off"
+    return cause

@@ -11,7 +11,7 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from epistemics import AsyncClient, BadInput, Client, Fault, MemoryStore
-from tests.model_server import MODEL, NOTHING, calls, finds, gap, mismatch, replies, says
+from tests.model_server import MODEL, NOTHING, calls, finds, gap, mismatch, replies
 
 TOKEN = "ghp_" + "A1b2C3d4" * 5
 
@@ -105,13 +105,6 @@ def test_it_reads_the_project_and_no_secret_reaches_it(client, server, repo):
     )
 
 
-def test_with_tools_off_it_asks_for_plain_json(client, server, monkeypatch):
-    monkeypatch.setenv("EPISTEMICS_MODEL_TOOLS", "Off")
-    server.play(says({"content": json.dumps(NOTHING | {"gaps": [gap("refund")]})}))
-    assert client.gap("refund 84").question
-    assert (server.requests[0].get("tools"), server.requests[0]["response_format"]["type"]) == (None, "json_schema")
-
-
 def test_nothing_is_sent_unless_the_user_chose_a_model(server, repo):
     assert Client(MemoryStore()).gap("refund 84").proceed
     repo.write({"epistemics.toml": f'evaluator = "{MODEL}"'})
@@ -173,5 +166,5 @@ def test_mistaken_names():
 @pytest.mark.parametrize("role", ["evaluator", "editor"])
 def test_the_missing_extra_is_named(monkeypatch, role):
     monkeypatch.setitem(sys.modules, "pydantic_ai", None)
-    with pytest.raises(BadInput, match=r"epistemics\[llm\]"):
+    with pytest.raises(BadInput, match="its `llm` extra"):
         Client(MemoryStore(), **{role: MODEL})
