@@ -34,8 +34,10 @@ class Server(uvicorn.Server):
 
 def listen(host: str, port: int) -> socket.socket:
     try:
+        if not 0 <= port <= 65_535:
+            raise ValueError("ports go from 0 to 65535")
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError, TypeError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise BadInput(f"cannot listen on {host}, port {port}: {error}; choose another --host or --port") from None
     # asyncio sets this only on sockets of its own making. Without it, each reply waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

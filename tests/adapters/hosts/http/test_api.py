@@ -3,7 +3,6 @@
 import json
 import socket
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -15,6 +14,7 @@ from epistemics import SQLiteStore
 from epistemics.adapters.hosts.http import limits
 from epistemics.adapters.hosts.http.tokens import Tokens
 from epistemics.adapters.stores import open_shared
+from tests.adapters.stores.helpers import until
 from tests.postgres import database, postgres  # noqa: F401
 from tests.serving import serving
 
@@ -25,13 +25,6 @@ QUOTED = GAP | {"evidence": [{"source": "action", "quote": DROP}]}
 
 def ask(served, name="bot", **body):
     return served.post(name, "/v1/gap", **{"action": DROP, "attested": {"gaps": [GAP]}} | body).json()
-
-
-def until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_a_host_scans_and_a_reviewer_answers_by_name(served):

@@ -1,5 +1,6 @@
 """The real service on a free port and SQLite, with an agent that plays the evaluator over the API."""
 
+import re
 from contextlib import ExitStack, closing
 
 import httpx
@@ -8,6 +9,15 @@ from epistemics import SQLiteStore
 from epistemics.adapters.hosts.http.tokens import Tokens
 from tests.player import ACTION, CONTEXT, RESULT
 from tests.serving import serving
+
+
+def field(response, name):
+    return re.search(rf'name="{name}" value="(.*?)"', response.text)[1]
+
+
+def sign_in(browser, token, next="/", **options):
+    form = {"csrf": field(browser.get("/sign-in"), "csrf"), "token": token, "next": next}
+    return browser.post("/sign-in", data=form, **options)
 
 
 class Site(ExitStack):
@@ -22,7 +32,7 @@ class Site(ExitStack):
         return Tokens(self.store).create(name, role)
 
     def browser(self, **options):
-        return self.enter_context(httpx.Client(base_url=self.url, timeout=30, trust_env=False, **options))
+        return self.enter_context(httpx.Client(base_url=self.url, timeout=30, trust_env=False, verify=False, **options))
 
     def become(self, agent):
         self.agent = self.browser(headers={"Authorization": f"Bearer {self.token(agent, 'agent')}"})

@@ -94,8 +94,9 @@ def marked(page):
 @pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_an_action_is_stopped(site, visit, viewport):
     action = f"drop table {markup('action')} {'x' * 300}"
+    told = {"said": markup("said"), "cwd": markup("folder")}
     found = {"question": markup("question"), "rationale": markup("why"), "evidence": cite("action", markup("action"))}
-    run = site.decide(HIGH, gap(markup("subject"), **found), gap("lock"), action=action, said=markup("said"))
+    run = site.decide(HIGH, gap(markup("subject"), **found), gap("lock"), action=action, **told)
     page = visit(viewport=viewport)
     shows(page, "action", "said", "question", "why")
     answer(page, STOP, markup("answer"))
@@ -109,7 +110,7 @@ def test_an_action_is_stopped(site, visit, viewport):
     page.get_by_role("link", name="All runs", exact=True).click()
     shows(page, "action")
     page.get_by_role("link", name="Not cleared").click()
-    shows(page, "action", "said", "question", "why", "answer")
+    shows(page, "action", "said", "folder", "question", "why", "answer")
     expect(page.locator("#trace li")).to_contain_text(["ada: Must change first", "ada: Taken care of"])
     path = "scanning gating detected selecting asking adjusting rescanning looping revised"
     assert marked(page) == set(path.split())
@@ -134,6 +135,8 @@ def test_a_mismatch_is_adapted_from_a_link(site, visit, viewport):
     shows(page, "answer", "summary", "adapted")
     assert {"adapting", "contextualized"} <= marked(page)
     assert "confirming" not in marked(page)
+    page.locator("#diagram").evaluate("it => it.scrollIntoView({block: 'end'})")
+    expect(page.locator(".here")).to_be_in_viewport()
 
 
 def test_a_new_question_keeps_text_and_focus_and_takes_no_stray_tap(site, visit):

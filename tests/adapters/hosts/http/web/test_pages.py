@@ -3,26 +3,19 @@
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from html import unescape
 
 import pytest
 
 from epistemics import Fault
 from epistemics.adapters.hosts.http.web import cookie, pages
+from tests.adapters.hosts.http.web.site import field, sign_in
 from tests.player import HIGH, LOW, MEDIUM, gap, mismatch
-
-
-def field(response, name):
-    return re.search(rf'name="{name}" value="(.*?)"', response.text)[1]
 
 
 def words(response):
     return " ".join(unescape(re.sub("<.*?>", "", response.text)).split())
-
-
-def sign_in(browser, token, next="/", **options):
-    form = {"csrf": field(browser.get("/sign-in"), "csrf"), "token": token, "next": next}
-    return browser.post("/sign-in", data=form, **options)
 
 
 def form_of(browser, run, **more):
@@ -71,12 +64,7 @@ def test_signing_in_leads_only_to_our_pages(site):
 def test_the_cookie_is_guarded_and_holds_no_token(site):
     token = site.token("ada")
     plain = sign_in(site.browser(), token).headers["set-cookie"]
-    assert ("HttpOnly" in plain, "SameSite=lax" in plain, "Secure" in plain, token in plain) == (
-        True,
-        True,
-        False,
-        False,
-    )
+    assert [part in plain for part in ("HttpOnly", "SameSite=lax", "Secure", token)] == [True, True, False, False]
     assert "Secure" in sign_in(site.browser(), token, headers={"X-Forwarded-Proto": "https"}).headers["set-cookie"]
 
 
@@ -202,6 +190,15 @@ def test_a_database_that_is_away_gets_a_plain_page(site, ada, monkeypatch):
         assert (page.status_code, "The database cannot be reached" in page.text) == (503, True)
         assert "db.internal" not in page.text
     assert "my words" in posted.text
+
+
+def test_a_damaged_run_hides_no_other(site, ada, caplog):
+    good, damaged = (site.decide(HIGH, gap("a"), cwd=cwd) for cwd in ("C:\\src\\shop", "/srv/shop"))
+    snapshot = site.store.load(damaged)
+    site.store.commit(replace(snapshot, version=snapshot.version + 1, body="{}"), ["x"], [])
+    assert (cards(inbox := ada.get("/")), damaged in caplog.text) == ([good], True)
+    assert "deploy-bot asked just now, in shop" in words(inbox)
+    assert [step["run"] for step in site.agent.get("/v1/runs").json()] == [good]
 
 
 def test_pages_have_a_strict_policy_and_stay_out_of_the_api(ada):
