@@ -10,9 +10,9 @@ from epistemics.fsm.errors import BadInput
 def verify(settings: Team) -> None:
     """Raises `BadInput`. A name like no known one passes: its check may be another project's or machine's."""
     from epistemics.adapters.evaluators.gap import plan
-    from epistemics.adapters.evaluators.gap.checks import CHECKS
+    from epistemics.adapters.evaluators.gap.checks import every
 
-    by_path = {check.name: check.by_path for check in CHECKS} | {plan.NAME: False}
+    by_path = {check.name: check.by_path for check in every()} | {plan.NAME: False}
     by_path |= {rule.name: True for rule in settings.rules}
     for entry in settings.ignore:
         if entry.path and by_path.get(entry.check) is False:

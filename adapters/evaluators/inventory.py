@@ -21,14 +21,14 @@ class Listed:
 def inventory(settings: Team) -> list[Listed]:
     from epistemics.adapters.evaluators.fit.checks import CHECKS as FIT
     from epistemics.adapters.evaluators.gap import plan
-    from epistemics.adapters.evaluators.gap.checks import CHECKS as GAP
+    from epistemics.adapters.evaluators.gap.checks import every
 
     def listed(name: str, is_gap: bool, summary: str, origin: str = BUILT_IN) -> Listed:
         entries = (entry for entry in settings.ignore if entry.check == name)
         ignored = tuple(f"{', '.join(entry.path) or 'everywhere'}: {entry.reason}" for entry in entries)
         return Listed(name, "gap" if is_gap else "contextualize", summary, origin, ignored)
 
-    checks = [listed(check.name, True, check.summary) for check in GAP] + [listed(plan.NAME, True, plan.SUMMARY)]
+    checks = [listed(check.name, True, check.summary) for check in every()] + [listed(plan.NAME, True, plan.SUMMARY)]
     checks += [listed(check.name, False, check.summary) for check in FIT]
     checks += [listed(rule.name, not rule.files, rule.question, str(rule.origin)) for rule in settings.rules]
     for group in team.GAP_GROUP, team.FIT_GROUP:

@@ -1,9 +1,10 @@
 """What a team adds to the embedded checks, and what it takes away."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
 from functools import cache
@@ -133,6 +134,8 @@ def parse(kind: type[Entry], table: object, origin: Path) -> Entry:
 @cache
 def installed(group: str) -> dict[str, Callable[[Any], Iterable[Concern] | None]]:
     """The functions that installed packages offer as checks. A repository's settings can never name one."""
+    if not _may_be_offered(group):
+        return {}
     from importlib.metadata import entry_points
 
     functions = {}
@@ -145,6 +148,19 @@ def installed(group: str) -> dict[str, Callable[[Any], Iterable[Concern] | None]
                 f"the check {entry.name} ({entry.value}) does not load: {error}; fix or uninstall it"
             ) from error
     return functions
+
+
+def _may_be_offered(group: str) -> bool:
+    """A quick look, since importlib.metadata takes longer to import than a whole scan takes."""
+    for folder in (folder or "." for folder in sys.path):
+        if os.path.isfile(folder):  # noqa: PTH113  # an archive
+            return True
+        with suppress(OSError):
+            for name in (name for name in os.listdir(folder) if name.lower().endswith("-info")):  # noqa: PTH208
+                with suppress(OSError), open(f"{folder}/{name}/entry_points.txt", "rb", buffering=0) as file:  # noqa: PTH123
+                    if group.encode() in file.read():
+                        return True
+    return False
 
 
 def concerns(function: Callable[[Any], Iterable[Concern] | None], subject: object) -> list[Concern]:

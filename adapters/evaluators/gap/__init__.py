@@ -9,8 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from epistemics.adapters.evaluators.gap import plan, tool_calls
-from epistemics.adapters.evaluators.gap.checks import CHECKS, own
+from epistemics.adapters.evaluators.gap import tool_calls
+from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM
+from epistemics.adapters.evaluators.gap.checks import concerned_with, own
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.read_only import is_read_only
 from epistemics.adapters.evaluators.gap.reply import Reply, could_not_check
@@ -34,12 +35,15 @@ def scan(
     world = World(cwd, said, frozenset(map(Path, own_files)))
     answered = World(cwd, f"{said}\n{answer}") if answer else None
     reply = Reply(world, answered, team or Team(), "the plan" if boundary else "action")
+    if boundary:
+        from epistemics.adapters.evaluators.gap import plan
     script = plan.commands(action, cwd) if boundary else _script(action, cwd)
     if script.problem:
         reply.add("unreadable", [could_not_check(action, script.problem)])
     if boundary and not reply.team.ignores(plan.NAME):
         reply.add(plan.NAME, plan.loose_ends(action, boundary))
-    for check in (*CHECKS, *own.checks(reply.team)):
+    programs = {ANY_PROGRAM, *(command.program for command in (*script.commands, *script.launchers))}
+    for check in (*concerned_with(programs), *own.checks(reply.team)):
         if not reply.team.ignores(check.name):
             reply.apply(check, script)
     return {

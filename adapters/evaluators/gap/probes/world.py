@@ -3,12 +3,12 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from epistemics.adapters.evaluators.gap.probes.beside import both
 from epistemics.adapters.evaluators.gap.probes.disposable import is_disposable, is_rebuilt
 from epistemics.adapters.evaluators.gap.probes.earlier import copied_away, holding, still_unsaved
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
@@ -72,10 +72,10 @@ class World:
             return []
         specs = [known(spec) for spec in pathspecs]
         may_be_added = any(step.program == "git add" for step in command.earlier)
-        with ThreadPoolExecutor(1) as beside:
-            marked = beside.submit(_hidden_edits, repository, specs, command.folder, "h") if hidden else None
-            entries = repository.status(specs, cwd=command.folder, untracked=untracked or may_be_added, ignored=ignored)
-            entries += marked.result() if marked else []
+        entries = both(
+            lambda: repository.status(specs, cwd=command.folder, untracked=untracked or may_be_added, ignored=ignored),
+            lambda: _hidden_edits(repository, specs, command.folder, "h") if hidden else [],
+        )
         entries = still_unsaved(repository, entries, command.earlier)
         entries = [entry for entry in entries if not copied_away(repository.root / entry.path, command.earlier)]
         return [(repository, entry) for entry in entries if untracked or entry.kind == "tracked"]
@@ -111,9 +111,9 @@ class World:
         if not targets:
             return
         specs = [f":(literal){path.relative_to(root)}" for path in targets] if len(targets) <= MOST_PATHSPECS else []
-        with ThreadPoolExecutor(1) as beside:
-            hidden = beside.submit(_hidden_edits, repository, specs, root, "hSs")
-            entries = [*repository.status(specs, ignored=True), *hidden.result()]
+        entries = both(
+            lambda: repository.status(specs, ignored=True), lambda: _hidden_edits(repository, specs, root, "hSs")
+        )
         for entry in still_unsaved(repository, entries, earlier):
             path = root / entry.path
             if not targets.isdisjoint((path, *path.parents)):
