@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from epistemics.adapters.evaluators.gap import tool_calls
-from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM
 from epistemics.adapters.evaluators.gap.checks import concerned_with, own
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.read_only import is_read_only
@@ -42,8 +41,7 @@ def scan(
         reply.add("unreadable", [could_not_check(action, script.problem)])
     if boundary and not reply.team.ignores(plan.NAME):
         reply.add(plan.NAME, plan.loose_ends(action, boundary))
-    programs = {ANY_PROGRAM, *(command.program for command in (*script.commands, *script.launchers))}
-    for check in (*concerned_with(programs), *own.checks(reply.team)):
+    for check in (*concerned_with(script.commands), *own.checks(reply.team)):
         if not reply.team.ignores(check.name):
             reply.apply(check, script)
     return {

@@ -45,7 +45,7 @@ def as_they_are(findings: Sequence[Any], world: World) -> Iterable[Finding]:
 class Check(Generic[R]):
     """`looks` says, for each program, what one command puts at risk; it raises `CannotTell` if it cannot find out.
 
-    `guess` does the same for any other program, from its words alone.
+    `guess` does the same for an unfamiliar program, from its words alone, if one of them holds one of the `hints`.
 
     The risks that the user has not accepted go to `ask`, all together. Where they are findings already, leave it out.
     """
@@ -54,6 +54,7 @@ class Check(Generic[R]):
     summary: str
     looks: Mapping[str, Callable[[Command, World], Iterable[R]]]
     guess: Callable[[Command, World], Iterable[R]] | None = None
+    hints: Sequence[str] = ()
     ask: Callable[[Sequence[R], World], Iterable[Finding]] = as_they_are
     is_evident: bool = False  # whoever spells out such a command knows what kind of thing it destroys
     sees_launchers: bool = False  # it is shown `sudo rm x` as well as `rm x`

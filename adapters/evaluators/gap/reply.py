@@ -6,9 +6,9 @@ from typing import Any
 
 from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM, Check, Finding, Risk
 from epistemics.adapters.evaluators.gap.probes.world import World
-from epistemics.adapters.evaluators.gap.read_only import is_unfamiliar
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, Sweeping
 from epistemics.adapters.evaluators.gap.shell.reader import Script
+from epistemics.adapters.evaluators.gap.unfamiliar import hints_at
 from epistemics.adapters.evaluators.team import Team
 from epistemics.adapters.workspace.git import GitError
 from epistemics.fsm.memory import digest
@@ -40,7 +40,9 @@ class Reply:
                         blind_spots.append(could_not_check(command.text, str(error), isinstance(error, Sweeping)))
         # A script that we could read says more than its name does.
         if check.guess and not any(command.origin for command, _ in risks):
-            others = (item for item in script.commands if item.program not in check.looks and is_unfamiliar(item))
+            others = (
+                item for item in script.commands if item.program not in check.looks and hints_at(item, check.hints)
+            )
             risks += [(command, risk) for command in others for risk in self._guessed(check.guess, command)]
         risks = [(command, risk) for command, risk in risks if not self.team.ignores(check.name, risk.target.path)]
         findings = self._unaccepted(check, risks, self.world)

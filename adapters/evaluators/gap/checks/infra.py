@@ -160,5 +160,6 @@ CHECK = Check(
         **dict.fromkeys(("blkdiscard", "crontab", "mkfs", "mkfs.ext4", "mkfs.vfat", "mkfs.xfs", "wipefs"), _wipe),
     },
     guess=_guess,
+    hints=sorted(_DESTROYS | _CHANGES),
     is_evident=True,
 )

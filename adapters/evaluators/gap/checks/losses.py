@@ -50,7 +50,9 @@ def ask_about(losses: Sequence[Unsaved], world: World, *, subject: str) -> Itera
         rationale="This work exists nowhere else, so git could not bring it back.",
         evidence=tuple(evidence),
         high_impact=len(unique) >= MANY_FILES or lines >= MANY_LINES or unique[0].state == "history",
-        fingerprint=digest([(str(loss.path), loss.detail, _content(loss, n)) for n, loss in enumerate(unique)]),
+        fingerprint=digest(
+            [(name_of(loss.path, world.cwd), loss.detail, _content(loss, n)) for n, loss in enumerate(unique)]
+        ),
     )
 
 

@@ -139,5 +139,6 @@ CHECK = Check(
     summary="a migration is aimed at production, would drop data, or would roll back or wipe a database",
     looks=dict.fromkeys(TOOLS, _migrate),
     guess=_migrate,
+    hints=("database", "db", "migrat", "schema"),
     by_path=True,
 )

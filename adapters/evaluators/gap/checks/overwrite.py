@@ -31,6 +31,7 @@ OUTPUT_OPTIONS = {
     "wget": "-O --output-document",
 }
 _OUTPUT = "--output --out --outfile --output-file"
+_FETCHES = ("cp", "copyto", "download", "pull")
 _CAREFUL = ("-n", "--no-clobber", "-i", "--interactive", "-b", "--backup")
 _RSYNC_VALUED = "-e --rsh --exclude --include --filter -f --exclude-from --backup-dir --chmod"
 
@@ -186,7 +187,7 @@ def _guess(command: Command, world: World) -> Iterator[Unsaved]:
     """`aws s3 cp`, `docker cp` and `vercel env pull` write to their last word, and most programs to `--output`."""
     arguments = command.arguments(_OUTPUT)
     words = [word for word in arguments.values(*_OUTPUT.split()) if word not in arguments.operands]
-    if {"cp", "copyto", "download", "pull"} & set(command.subcommands[:2]):
+    if set(_FETCHES) & set(command.subcommands[:2]):
         words += arguments.operands[1:][-1:]
     for word in words:
         yield from (loss for loss in _replaced(command, world, command.path(word)) if not world.is_agents_own(loss))
@@ -233,6 +234,7 @@ CHECK = Check(
     summary="a write, copy, move, sync, download or unpacking would replace content that git could not bring back",
     looks={program: partial(_where_known, look) for program, look in _LOOKS.items()},
     guess=_guess,
+    hints=("--out", *_FETCHES),
     ask=partial(ask_about, subject="files overwritten"),
     by_path=True,
 )

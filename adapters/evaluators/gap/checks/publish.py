@@ -169,4 +169,5 @@ CHECK = Check(
     summary="a release was not asked for, has uncommitted or unpushed work, or has a stale or unexpected version",
     looks=dict.fromkeys(PUBLISHERS, _publish),
     guess=_guess,
+    hints=("publish",),
 )

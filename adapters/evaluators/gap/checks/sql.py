@@ -15,7 +15,7 @@ from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell import output
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command
 
-_SPEAKS_SQL = re.compile(r"sql|db\b|database|postgres|\bpg|query|hive|beeline|presto|impala|influx|spanner|rds")
+_HINTS = "beeline database db hive impala influx pg postgres presto query rds spanner sql".split()
 
 
 def _client(command: Command, world: World) -> Iterator[Finding]:
@@ -44,7 +44,7 @@ def _client(command: Command, world: World) -> Iterator[Finding]:
 
 def _guess(command: Command, world: World) -> Iterator[Finding]:
     """A program whose words speak of a database, and that is handed a statement."""
-    if not _SPEAKS_SQL.search(" ".join((command.program, *command.subcommands))):
+    if not any(hint in word for word in (command.program, *command.subcommands) for hint in _HINTS):
         return
     texts = [word.partition("=")[2] if word.startswith("--") else word for word in command.args]
     with suppress(CannotTell):
@@ -119,5 +119,6 @@ CHECK = Check(
     summary="a database client would drop, empty or overwrite a table, a column or a database that may hold data",
     looks={**dict.fromkeys(CLIENTS, _client), **dict.fromkeys(TOOLS, _tool)},
     guess=_guess,
+    hints=_HINTS,
     is_evident=True,
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from epistemics.adapters.evaluators.gap.shell import find, git, inline_code, output, patch
+from epistemics.adapters.evaluators.gap.shell import find, git, output, patch
 from epistemics.adapters.evaluators.gap.shell.command import (
     Arguments,
     CannotTell,
@@ -64,7 +64,7 @@ def command(template: Command, words: Sequence[str]) -> Command | None:
 
 def plain_name(word: str) -> list[str]:
     """A program's usual name, with no folder or version, and any words that this spelling implies."""
-    name = re.sub(r"(?<=\w)@[\w.^~-]+$|(?<=^python)[\d.]+$", "", word.rpartition("/")[2])
+    name = re.sub(r"(?<=\w)(?:@|==)[\w.^~-]+$|(?<=^python)[\d.]+$", "", word.rpartition("/")[2])
     return ALIASES.get(name, name).split(" ")
 
 
@@ -128,7 +128,7 @@ def _launch(outer: Command, launcher: Launcher, words: Sequence[str], names: lis
     if given.has(*launcher.runs_nothing.split()):
         return
     assignments = given.values("-e", "--env") if launcher.remote else []
-    while words and re.match(r"\w+=", words[0]):
+    while words and re.match(r"\w+=(?!=)", words[0]):
         assignments.append(words.pop(0))
     for word in assignments:
         name, _, value = word.partition("=")
@@ -219,6 +219,8 @@ def _interpreter(outer: Command) -> Steps:
     arguments = Arguments.parse(outer.words, _INTERPRETERS[outer.program], until_operand=True)
     inline = ("-r",) if outer.program == "php" else ("-c", "-e", "-E", "--eval")
     if arguments.has(*inline) or list(arguments.operands) in ([], ["-"]):
+        from epistemics.adapters.evaluators.gap.shell import inline_code  # Its patterns are slow to compile.
+
         yield outer
         code = outer.stdin if isinstance(outer.stdin, str) else next(iter(arguments.operands), "")
         texts = inline_code.read(outer.program, code[:LONGEST_SCRIPT])
