@@ -96,7 +96,15 @@ SAID = [
     "just ",
 ]
 SHELL = ["echo a@@\n", "true && ", "cat | ", "x@@=1\n", "cd .\n", "$(", "rm …notes/@@ …", "rm -r notes/@@\n"]
-SHELL += ["cat > a <<EOF\n…line\n…EOF", "echo …$HOME…", 'echo "…$x …"', "sudo ", "cp app.py @@; ", "echo a >@@\n"]
+SHELL += [
+    "cat > a <<EOF\n…line\n…EOF",
+    "echo …$HOME…",
+    'echo "…$x …"',
+    "sudo ",
+    "cp app.py @@; ",
+    "mv a@@ b@@; rm b@@; ",
+    "echo a >@@\n",
+]
 SQL = [
     "INSERT INTO t VALUES (@@);",
     "DROP TABLE t@@;",

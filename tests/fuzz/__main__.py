@@ -46,7 +46,7 @@ def fuzz(target, seeds, seconds, folder):
             ours = [
                 frame for frame in traceback.extract_tb(error.__traceback__) if "site-packages" not in frame.filename
             ]
-            found = folder / f"found-{type(error).__name__}-{Path(ours[-1].filename).stem}-{ours[-1].lineno}"
+            found = folder / f"found-{type(error).__name__}-{ours[-1].name.strip('<>')}-{ours[-1].lineno}"
             if not found.exists():
                 found.write_text(f"{decode(data)!r}\n\n{traceback.format_exc()}", errors="backslashreplace")
 

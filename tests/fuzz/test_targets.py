@@ -13,7 +13,9 @@ from tests.support import SCALE
 
 FOUND = [
     ("commands", "rm a\0*"),
+    ("commands", f"rm {'*/' * 2000}"),
     ("sql", "DROP COLUMN name"),
+    ("sql", "ALTER TABLE users DROP COLUMN"),
     ("logs", SEEDS["logs"][0].replace('"dest":"', '"dest":"\\n', 1)),
     ("configuration", f"shadow = {'9' * 5000}"),
 ]

@@ -83,7 +83,7 @@ def _scripts(command: Command, client: Client, arguments: Arguments) -> Iterator
         with suppress(CannotTell):
             inline.append(command.stdin if isinstance(command.stdin, str) else "\n".join(output.fed(command)))
     yield source, ("\n" if client.read else ";\n").join(inline)
-    files += re.findall(r"(?m)^\s*(?:\.read|\\i|source)\s+([^\s;]+)", "\n".join(inline))
+    files += re.findall(r"(?m)^[ \t]*(?:\.read|\\i|source)\s+([^\s;]+)", "\n".join(inline))
     for file in files:
         # A file that is piped in is local, even when the client is not.
         local = command.stdin if isinstance(command.stdin, Command) and file in command.stdin.args else command

@@ -19,7 +19,7 @@ def _mongo(script: str) -> list[Harm]:
 
 
 def _redis(script: str) -> list[Harm]:
-    return [Harm("database", "redis", script)] if re.search(r"(?im)^\s*flush(?:all|db)\b", script) else []
+    return [Harm("database", "redis", script)] if re.search(r"(?im)^[ \t]*flush(?:all|db)\b", script) else []
 
 
 def _graph(script: str) -> list[Harm]:

@@ -1,15 +1,18 @@
 """Steps in order: what the commands before this one have put somewhere safe. `git stash && git reset` loses nothing."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from epistemics.adapters.evaluators.gap.shell.command import WRITES, CannotTell, Command, known
 from epistemics.adapters.workspace.git import Entry, Repository
 
-_COPIERS, _ARCHIVERS = ("cp", "git mv", "mv", "rsync", "scp"), ("tar", "zip")
+_ARCHIVERS = ("tar", "zip")
+_TRANSFERRERS = frozenset(("cp", "git mv", "mv", "rsync", "scp", *_ARCHIVERS))
 COMMIT_VALUED = "-m -F -c -C -t --message --file --author --date --template --fixup --squash --trailer --cleanup"
 
 
@@ -64,29 +67,52 @@ def still_unsaved(repository: Repository, entries: Sequence[Entry], earlier: Seq
 def holding(paths: Iterable[Path], earlier: Sequence[Command]) -> list[Path]:
     """Where the content that these paths would hold is now: less what is copied away, plus what is moved in."""
     doomed = set(paths)
-    for step, sources, dest in reversed(list(_transfers(earlier))):
-        if step.program in ("mv", "git mv") and any(dest.is_relative_to(path) for path in doomed):
-            doomed |= set(sources)
-    safe = [step for step, _, dest in _transfers(earlier) if not any(dest.is_relative_to(path) for path in doomed)]
-    return [path for path in sorted(doomed) if not copied_away(path, safe)]
+    transfers = _transfers(earlier) if doomed else []
+    for transfer in reversed(transfers):
+        if transfer.moves and not doomed.isdisjoint(transfer.into):
+            doomed |= transfer.sources
+    safe = {source for transfer in transfers if doomed.isdisjoint(transfer.into) for source in transfer.sources}
+    return [path for path in sorted(doomed) if not _is_among(path, safe)]
 
 
 def copied_away(path: Path, earlier: Sequence[Command]) -> bool:
     """Whether an earlier step moved, copied or archived this path, or a folder around it."""
-    return any(path.is_relative_to(source) for _, sources, _ in _transfers(earlier) for source in sources)
+    return _is_among(path, {source for transfer in _transfers(earlier) for source in transfer.sources})
 
 
-def _transfers(earlier: Sequence[Command]) -> Iterator[tuple[Command, list[Path], Path]]:
-    for step in (step for step in earlier if step.program in (*_COPIERS, *_ARCHIVERS)):
+def _is_among(path: Path, tops: set[Path]) -> bool:
+    return bool(tops) and not tops.isdisjoint(_lineage(path))
+
+
+class _Transfer(NamedTuple):
+    sources: frozenset[Path]
+    into: frozenset[Path]  # the destination, and the folders around it
+    moves: bool
+
+
+_READ: WeakKeyDictionary[Command, _Transfer | None] = WeakKeyDictionary()  # Every later step asks about each.
+
+
+def _transfers(earlier: Sequence[Command]) -> list[_Transfer]:
+    steps = (step for step in earlier if step.program in _TRANSFERRERS)
+    return [found for step in steps if (found := _READ.get(step) or _READ.setdefault(step, _transfer(step)))]
+
+
+def _transfer(step: Command) -> _Transfer | None:
+    words = list(step.arguments("-C --exclude").operands)
+    if step.program == "tar" and not re.match(r"-?[a-z]*c|--create", "".join(step.args[:1])):
+        return None
+    if step.program == "tar" and not step.args[0].startswith("-"):
+        words.pop(0)
+    if len(words) > 1 and "/dev/null" not in words:
+        dest = words.pop(0 if step.program in _ARCHIVERS else -1)
         with suppress(CannotTell):
-            words = list(step.arguments("-C --exclude").operands)
-            if step.program == "tar" and not re.match(r"-?[a-z]*c|--create", "".join(step.args[:1])):
-                continue
-            if step.program == "tar" and not step.args[0].startswith("-"):
-                words.pop(0)
-            if len(words) > 1 and "/dev/null" not in words:
-                dest = words.pop(0 if step.program in _ARCHIVERS else -1)
-                yield step, [step.path(word) for word in words], step.path(dest)
+            return _Transfer(frozenset(map(step.path, words)), _lineage(step.path(dest)), step.program.endswith("mv"))
+    return None
+
+
+def _lineage(path: Path) -> frozenset[Path]:
+    return frozenset((path, *path.parents))
 
 
 def _patch(tree: Tree, command: Command) -> None:

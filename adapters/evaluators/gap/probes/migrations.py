@@ -43,7 +43,7 @@ def harms_in(repository: Repository, name: str) -> Iterator[Harm]:
     if name.endswith(".sql"):
         yield from (harm for harm in harms(text) if harm.kind != "values")
         return
-    text = re.sub(r"(?m)^\s*(?:#|//).*", "", text)
+    text = re.sub(r"(?m)^[ \t]*(?:#|//).*", "", text)
     for hit in _TABLE.finditer(text):
         yield Harm("table", hit[1], hit[0])
     for hit in _COLUMN.finditer(text):

@@ -42,7 +42,7 @@ def in_command(command: Command, values: Sequence[str]) -> list[Clue]:
 def in_dotenv(command: Command, names: Sequence[str] = ()) -> list[Clue]:
     """The given variables, or all that choose a database. The environment comes before the project's `.env`."""
     file = command.variables.get("DOTENV_FILE", ".env")
-    stated = dict(re.findall(r"""(?m)^\s*(?:export\s+)?(\w+)\s*=\s*["']?([^\s"']*)""", read(command, file)))
+    stated = dict(re.findall(r"""(?m)^[ \t]*(?:export\s+)?(\w+)\s*=\s*["']?([^\s"']*)""", read(command, file)))
     places = [name for name in stated if _is_place(name)]
     # PROD_DATABASE_URL is kept for special occasions, unless there is no other.
     everyday = [name for name in places if not environment(name)]

@@ -15,8 +15,10 @@ _DESTRUCTIVE = re.compile(r"(?i)\b(?:drop|truncate|delete|update|replace table)\
 _BEGINS = re.compile(
     r"(?i)\s*(?:alter|begin|create or|delete from|drop (?:table|database|schema)|truncate|update \S+ set|use|with)\b"
 )
-_RUNS_ANYWAY = re.compile(r"(?i)\bEXPLAIN\s+(?:ANALY[SZ]E(?:\s+VERBOSE)?|\([^)]*ANALY[SZ]E(?!\s+(?:false|off))[^)]*\))")
-_BLOCK = re.compile(r"(?is)\bDO\s+(?:LANGUAGE\s+\w+\s+)?(\$\w*\$)(.*?)\1")
+_RUNS_ANYWAY = re.compile(
+    r"(?i)\bEXPLAIN\s+(?:ANALY[SZ]E(?:\s+VERBOSE)?|\((?=[^()]*ANALY[SZ]E(?!\s+(?:false|off)))[^()]*\))"
+)
+_BLOCK = re.compile(r"(?is)\bDO\s+(?:LANGUAGE\s+\w+\s+)?(\$\w*\$)(.*?)(?:\1|\Z)")
 _DROPPED = ("TABLE", "DATABASE", "SCHEMA", "KEYSPACE", "OWNED BY")
 
 

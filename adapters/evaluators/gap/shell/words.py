@@ -156,7 +156,8 @@ class Expander:
             return word
 
         def matches() -> list[str]:
-            if self.remote or "\0" in word or (self.cwd is None and not word.startswith("/")):
+            is_path = "\0" not in word and word.count("/") < 200  # The matcher recurses at each slash.
+            if self.remote or not is_path or (self.cwd is None and not word.startswith("/")):
                 raise CannotTell(word)
             escaped = _ESCAPED.sub(lambda match: glob.escape(match[1]), pattern)
             found = glob.iglob(escaped, root_dir=self.cwd)  # noqa: PTH207  # unlike pathlib, it skips dot files
