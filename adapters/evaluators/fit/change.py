@@ -86,6 +86,12 @@ def read_change(project: Project, paths: Sequence[str], progress: Callable[[int]
     return change
 
 
+def as_new(project: Project, path: str) -> Source:
+    """A file that stays as it is, with all its facts taken as new."""
+    text = project.text(path) or ""
+    return Source(path, text, text, languages.kind(path), project.facts(path, Fact), role=project.role(path))
+
+
 def _old_facts(path: str, text: str | None) -> frozenset[Fact]:
     with suppress(Unreadable):
         return frozenset(languages.facts(path, text) if text else ())

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from epistemics.adapters.evaluators.fit import languages
-from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.change import Source, as_new
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Result, Unchecked
-from epistemics.adapters.evaluators.fit.facts import Fact, Unreadable
+from epistemics.adapters.evaluators.fit.facts import Unreadable
 from epistemics.adapters.evaluators.fit.project import Project
 
 MOST_JUDGED = 500  # files, for one manifest
@@ -27,17 +26,12 @@ def knock_on(
         if len(files) > MOST_JUDGED:
             note = f"{manifest.path}: its change bears on {len(files):,} files, of which {MOST_JUDGED} were read."
             yield Unchecked(note, manifest.path)
-        code = [_as_new(project, file) for file in files[:MOST_JUDGED]]
+        code = [as_new(project, file) for file in files[:MOST_JUDGED]]
         # None of these files may vouch for another.
         now, then = (replace(view, changed=view.changed | set(files), _memo={}) for view in (project, earlier))
         found = [result for result in check.run(code, now) if isinstance(result, Finding)]
         old = {result.identity for result in check.run(code, then) if isinstance(result, Finding)} if found else ()
         yield from (_turned(finding, manifest) for finding in found if finding.identity not in old)
-
-
-def _as_new(project: Project, path: str) -> Source:
-    text = project.text(path) or ""
-    return Source(path, text, text, languages.kind(path), project.facts(path, Fact), role=project.role(path))
 
 
 def _turned(finding: Finding, manifest: Source) -> Finding:

@@ -125,6 +125,11 @@ class Project:
         found = (line for pattern in patterns for line in lines if re.search(pattern, line))
         return Citation(path, next(found, lines[0])[:QUOTED])
 
+    def find(self, path: str | None, pattern: str) -> Citation | None:
+        """The first line that matches, if there is such a file and such a line."""
+        stated = self.cite(path, pattern) if path in self.files and path else None
+        return stated if stated and re.search(pattern, stated.quote) else None
+
     def cite_list(self, path: str, *patterns: str) -> Citation:
         """As `cite`, with the lines that follow up to the end of the list or the table which that line opens."""
         lines = [line.strip() for line in (self.text(path) or "").splitlines()]
@@ -154,9 +159,8 @@ def _named(project: Project, pattern: str) -> list[str]:
 
 
 def _is_src_layout(project: Project, src: str) -> bool:
-    return f"{src}__init__.py" not in project.files and any(
-        file.endswith("/__init__.py") for file in project.under(src)
-    )
+    packages = (file for file in project.under(src) if file.endswith("/__init__.py"))
+    return f"{src}__init__.py" not in project.files and any(packages)
 
 
 def _search(project: Project, words: tuple[str, ...]) -> list[str]:

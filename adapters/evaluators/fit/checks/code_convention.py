@@ -10,7 +10,7 @@ from epistemics.adapters.evaluators.fit.checks.habits import by_name, is_held_to
 from epistemics.adapters.evaluators.fit.context.formatters import prescribed
 from epistemics.adapters.evaluators.fit.context.majority import peers
 from epistemics.adapters.evaluators.fit.facts import Habit, Text
-from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
+from epistemics.adapters.evaluators.fit.layout import TEST_NAME, folder_of, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
 CASES = {
@@ -19,31 +19,14 @@ CASES = {
     "camelCase": r"[a-z0-9]+(?:[A-Z][a-z0-9]*)+",
     "PascalCase": r"[A-Z]+[a-z][A-Za-z0-9]*",
 }
+DIALECTS = {"ts": "TypeScript", "cts": "TypeScript", "mts": "TypeScript", "css": "CSS", "scss": "Sass", "less": "Less"}
 
 
 def _settings(source: Source, project: Project) -> Iterator[Result]:
     if not (languages.family(source.kind) or source.kind in ("shell", "style sheet")) or not is_held_to_style(source):
         return
     for topic, (choice, stated) in prescribed(project, source.path).items():
-        habits = [habit for habit in source.all(Habit) if habit.topic == topic]
-        broken = [
-            habit
-            for habit in habits
-            if habit not in source.old
-            and not any(it.choice == choice or (choice == "spaces" and choice in it.choice) for it in habits)
-        ]
-        if (
-            topic == "line endings"
-            and not source.before
-            and choice == "lf"
-            and project.line_ending(source.path) == "crlf"
-        ):
-            broken = [Habit(topic, "crlf", line="")]
-        elif topic == "line length":
-            broken = [
-                Habit(topic, f"{len(line)} characters", line=line) for line in _too_long(source, project, int(choice))
-            ]
-        for habit in broken[:1]:
+        if habit := next(_against(source, project, topic, choice), None):
             yield Finding(
                 identity=f"{stated.path}:{topic}",
                 aspect=f"{source.kind} conventions",
@@ -54,6 +37,19 @@ def _settings(source: Source, project: Project) -> Iterator[Result]:
                 in_context=[stated],
                 directions=[(f"Format it as {stated.path} asks", "It reads like the files around it.")],
             )
+
+
+def _against(source: Source, project: Project, topic: str, choice: str) -> Iterator[Habit]:
+    if topic == "line length":
+        long = _too_long(source, project, int(choice))
+        yield from (Habit(topic, f"{len(line)} characters", line=line) for line in long)
+    elif topic == "line endings":
+        if not source.before and choice == "lf" and project.line_ending(source.path) == "crlf":
+            yield Habit(topic, "crlf", line="")
+    else:
+        habits = [habit for habit in source.all(Habit) if habit.topic == topic]
+        if not any(habit.choice == choice or (choice == "spaces" and choice in habit.choice) for habit in habits):
+            yield from (habit for habit in habits if habit not in source.old)
 
 
 def _too_long(source: Source, project: Project, limit: int) -> list[str]:
@@ -80,14 +76,14 @@ def _names(source: Source, project: Project) -> Iterator[Result]:
     # Components, hooks and classes are often named by different rules, and kept in different folders.
     beside = [file for file in alike if folder_of(file) == folder_of(source.path)]
     yield from by_name(source, project, "file names", _case, beside if suffix != "py" and len(beside) > 2 else alike)
-    if source.kind == "JavaScript" and suffix in ("js", "jsx") and "/" in source.path:
-        yield from by_name(
-            source,
-            project,
-            "language",
-            _dialect,
-            [file for file in similar if file.split("/")[0] == source.path.split("/")[0]],
-        )
+
+
+def _language(source: Source, project: Project) -> Iterator[Result]:
+    """Plain JavaScript or CSS, where the files around it are compiled to that."""
+    is_plain = source.path.endswith((".js", ".jsx", ".css")) and not source.text.startswith("#!")
+    if is_plain and "/" in source.path and (source.role == "source" or TEST_NAME.search(source.path)):
+        branch = [file for file in peers(project, source.path) if file.split("/")[0] == source.path.split("/")[0]]
+        yield from by_name(source, project, "language", _dialect, branch)
 
 
 def _migrations(source: Source, project: Project) -> Iterator[Result]:
@@ -99,9 +95,8 @@ def _migrations(source: Source, project: Project) -> Iterator[Result]:
 def _numbering(path: str) -> list[str]:
     digits = re.match(r"V?(\d*)", name_of(path))
     count = len(digits[1]) if digits else 0
-    return (
-        [] if path.endswith("__.py") else ["no number" if not count else "a date" if count > 7 else "a serial number"]
-    )
+    way = "no number" if not count else "a date" if count > 7 else "a serial number"
+    return [] if path.endswith("__.py") else [way]
 
 
 def _case(path: str) -> list[str]:
@@ -110,11 +105,11 @@ def _case(path: str) -> list[str]:
 
 
 def _dialect(path: str) -> list[str]:
-    return ["TypeScript" if path.endswith(("ts", "tsx")) else "JavaScript"]
+    return [DIALECTS.get(path.rpartition(".")[2].removesuffix("x"), "JavaScript")]
 
 
 CHECK = Check(
     name="code-convention",
     summary="code written otherwise than the settings say, or than similar files are",
-    run=each_file(_settings, _names, _migrations, unusual("code-convention")),
+    run=each_file(_settings, _names, _language, _migrations, unusual("code-convention")),
 )

@@ -8,6 +8,7 @@ from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
 from epistemics.adapters.evaluators.fit.context.shifts import importing_another_version
 from epistemics.adapters.evaluators.fit.facts import Fact, Import, Requirement, dotted, version, within
+from epistemics.adapters.evaluators.fit.languages.javascript.packages import dependencies
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
 
@@ -27,6 +28,16 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
                     yield from _compare(source, declared.installed(requirement), release, name, line)
 
 
+def _settings(source: Source, project: Project) -> Iterator[Result]:
+    """What is written for a tool, and imports nothing from it."""
+    for mark in table("apis.toml")["marks"] if source.role != "example" else ():
+        if re.search(mark["path"], source.path) and not re.search(mark["line"], source.before):
+            line = next((line for line in source.added_lines if re.search(mark["line"], line)), None)
+            declared = dependencies(project, source.path) if line else None
+            if line and declared and (requirement := declared.requirement(mark["package"])):
+                yield from _compare(source, declared.installed(requirement), mark["release"], mark["name"], line)
+
+
 def _is_habit(source: Source, project: Project, name: str) -> bool:
     """What is deprecated still works, and a project that uses it elsewhere has not moved on yet."""
     word = re.split(r"\W+", name.strip("(=)"))[-1]
@@ -40,7 +51,8 @@ def _used(
     ours = [
         (name[len(library) + 1 :].replace("/", "."), line) for name, line in named if direct and within(name, library)
     ]
-    methods = {name: line for name, line in named if name.startswith(".") and (direct or len(name) > 10)}
+    endings = ((ending, line) for name, line in named for ending in (name, *re.findall(r"\.\w+\.\w+$", name)))
+    methods = {name: line for name, line in endings if name.startswith(".") and (direct or len(name) > 10)}
     for release, parts in releases.items():
         for part in parts.split():
             if line := methods.get(part) or next((line for name, line in ours if within(name, part)), None):
@@ -78,6 +90,6 @@ def _compare(source: Source, requirement: Requirement, release: str, name: str, 
 CHECK = Check(
     name="dependency-version",
     summary="code for another version of a library than the one declared or locked",
-    run=each_file(_judge),
+    run=each_file(_judge, _settings),
     bears_on=importing_another_version,
 )

@@ -44,6 +44,8 @@ def _javascript(source: Source, project: Project) -> Iterator[Result]:
     system, suffix = "ES modules" if is_module else "CommonJS", source.path.rpartition(".")[2]
     loaders = (*LOADERS, "vitest", "jest") if source.role == "test" else LOADERS
     lenient = has(project, source.path, loaders) and suffix not in ("mjs", "cjs")
+    if not is_module and suffix == "js" and not _is_common_js(source, project, manifest):
+        return
     yield Fit("module system", f"the new code loads as {system}, as {manifest} has it.")
     for name in FOREIGN[is_module, lenient, "ts" in suffix]:
         use = next((use for use in source.new(Use) if within(use.name, name) and not use.guarded), None)
@@ -65,17 +67,25 @@ def _system(source: Source, project: Project, manifest: str) -> tuple[bool, list
     is_module = dig(project.data(manifest), "type", default="") == "module"
     if source.path.endswith(("ts", "tsx")) and (option := compiler_options(project, source.path).get("module")):
         stated.append(project.cite(option[1], '"module"'))
-        return (
-            is_module if str(option[0]).lower().startswith("node") else str(option[0]).lower() != "commonjs"
-        ), stated
+        target = str(option[0]).lower()
+        is_module = is_module if target.startswith("node") else target != "commonjs"
     return is_module, stated
+
+
+def _is_common_js(source: Source, project: Project, manifest: str) -> bool:
+    """Newer Nodes tell by a file's syntax, so a package that names no type has to show it in another way."""
+    mixed = any(within(use.name, name) for use in source.all(Use) for name in COMMON_JS)
+    if mixed or dig(project.data(manifest), "type", default=""):
+        return True
+    older = any(item.name == "Node" and item.oldest < (22, 7) for item in runtimes(project, source.path))
+    others = project.mentioning(source.path, "require(", "module.exports", "exports.")
+    return older or any(file.endswith(".js") and file.startswith(folder_of(manifest)) for file in others)
 
 
 def _unresolved(source: Source, project: Project, stated: list[Citation]) -> Iterator[Finding]:
     """Node finds an ES module only by its full name. A compiler that resolves in another way is not held to that."""
-    module = (
-        compiler_options(project, source.path).get("module", [""])[0] if source.path.endswith(("ts", "tsx")) else "node"
-    )
+    is_compiled = source.path.endswith(("ts", "tsx"))
+    module = compiler_options(project, source.path).get("module", [""])[0] if is_compiled else "node"
     for fact in source.new(Import) if str(module).lower().startswith("node") else ():
         if fact.guarded or not fact.module.startswith(".") or "require(" in fact.line:
             continue
@@ -114,10 +124,8 @@ def _aliases(source: Source, project: Project) -> Iterator[Result]:
 
 def _python(source: Source, project: Project) -> Iterator[Result]:
     """In the src layout, `src` is no package: what is installed starts below it."""
-    manifest = (
-        project.nearest(source.path, "pyproject.toml", "setup.cfg", "setup.py") if source.kind == "Python" else None
-    )
-    for fact in source.new(Import) if manifest else ():
+    manifest = project.nearest(source.path, "pyproject.toml", "setup.cfg", "setup.py")
+    for fact in source.new(Import) if manifest and source.kind == "Python" else ():
         root, package = f"{folder_of(str(manifest))}src/", [*fact.module.split("."), ""][1]
         laid_out = f"{root}{package}/__init__.py" in project.files and f"{root}__init__.py" not in project.files
         if (

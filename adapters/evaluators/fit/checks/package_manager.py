@@ -82,8 +82,7 @@ def _chosen(project: Project, path: str, manifest: str) -> dict[str, list[Citati
     for folders in (*([folder] for folder in folders_above(path)), below):
         chosen: dict[str, list[Citation]] = {}
         for folder, manager in product(folders, managers):
-            marked = project.cite(folder + manifest, manager.mark)
-            stated = [marked] if re.search(manager.mark, marked.quote) else []
+            stated = list(filter(None, [project.find(folder + manifest, manager.mark)]))
             locks = (folder + name for name in manager.locks.split())
             stated += [project.cite(lock) for lock in locks if lock in project.files and lock != path]
             chosen |= {manager.name: stated} if stated else {}
@@ -103,9 +102,8 @@ def _is_stray(source: Source, project: Project, manager: Manager, stated: list[C
 def _is_foreign(source: Source, project: Project, manager: Manager, command: Command, chosen: Collection[str]) -> bool:
     if source.kind == "prose":
         offers_ours = any(fact.words[0] in chosen for fact in source.new(Command))
-        bare_install = command.words[1:] in (("install",), ("ci",), ("sync",)) and not re.search(
-            r"\b(?:init|create)\b", source.text
-        )
+        starts_another = re.search(r"\b(?:init|create)\b", source.text)
+        bare_install = command.words[1:] in (("install",), ("ci",), ("sync",)) and not starts_another
         if offers_ours or command.moved or not (bare_install or _FOR_CONTRIBUTORS.search(source.path)):
             return False
     if (manager.name == "pip" and _pip_works(source, project, command)) or (manager.name, *chosen) == ("uv", "pip"):

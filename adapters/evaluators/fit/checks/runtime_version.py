@@ -10,6 +10,7 @@ from epistemics.adapters.evaluators.fit.context.majority import peers
 from epistemics.adapters.evaluators.fit.context.pins import newest
 from epistemics.adapters.evaluators.fit.context.shifts import under_an_older_runtime
 from epistemics.adapters.evaluators.fit.facts import Feature, Relic, Runtime, dotted
+from epistemics.adapters.evaluators.fit.layout import name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
 
@@ -22,7 +23,9 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         aspect, oldest, stated = f"{runtime.name} version", f"{runtime.name} {dotted(runtime.oldest)}", runtime.stated
         yield Fit(aspect, f"nothing new was seen that needs more than {oldest}, as set in {stated.path}.")
         for feature in source.new(Feature):
-            if not _lacks(runtime, feature) or _outgrown(source, project, runtime) or _usual(source, project, feature):
+            if not _lacks(runtime, feature) or _outgrown(source, project, runtime, feature):
+                continue
+            if _usual(source, project, feature):
                 continue
             needed = f"{runtime.name} {dotted(feature.since)}"
             yield Finding(
@@ -77,15 +80,19 @@ def _usual(source: Source, project: Project, feature: Feature | Relic) -> bool:
     return word in feature.line and any(project.precedents(source.path, word, type(feature), feature.__eq__))
 
 
-def _outgrown(source: Source, project: Project, runtime: Runtime) -> bool:
+def _outgrown(source: Source, project: Project, runtime: Runtime, feature: Feature) -> bool:
     """Tests and tools often run on a newer runtime than users have, and an old one in CI may test a build alone.
 
-    Similar files that already need more show that this is so.
+    Similar files that already need more show that this is so. Shipped code is held to the most that they need.
     """
     if source.role == "source" and not runtime.stated.path.startswith(".github/"):
         return False
-    features = (feature for file in peers(project, source.path) for feature in project.facts(file, Feature))
-    return any(feature.runtime == runtime.name and feature.since > runtime.oldest for feature in features)
+    conftest = project.nearest(source.path, "conftest.py")
+    if source.role == "test" and project.find(conftest, re.escape(name_of(source.path))):
+        return True  # it is left out where it cannot run
+    others = (other for file in peers(project, source.path) for other in project.facts(file, Feature))
+    needed = (other.since for other in others if other.runtime == runtime.name and other.since > runtime.oldest)
+    return any(source.role != "source" or since[:1] >= feature.since[:1] for since in needed)
 
 
 CHECK = Check(

@@ -14,6 +14,8 @@ from epistemics.adapters.evaluators.fit.tables import table
 from epistemics.protocols.counting import listing
 
 _NAMED = re.compile(r"(?i)postgres|\bpg\b|mysql|maria|sqlite|mssql|oracle|duckdb|clickhouse|bigquery|snowflake")
+# Signs that something rewrites the parameters before the driver sees them.
+_REWRITTEN = re.compile(r'(?i)sprintf|" % |rebind|knex|gorm|sequelize|sqlalchemy|django|\.raw\(')
 
 
 def _judge(source: Source, project: Project) -> Iterator[Result]:
@@ -41,9 +43,7 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         for name, (pattern, having) in table("sql.toml")["constructs"].items():
             if not any(engine in having for engine in engines) and (line := _find(pattern, words)):
                 yield _finding(source, name, line if line in source.text else statement.line, signs)
-        if source.kind != "SQL" and not re.search(
-            r"(?i)sprintf|\" % |rebind|knex|gorm|sequelize|sqlalchemy|django|\.raw\(", source.text
-        ):
+        if source.kind != "SQL" and not _REWRITTEN.search(source.text):
             yield from _placeholders(source, statement, words, signs)
 
 
@@ -54,24 +54,17 @@ def _placeholders(
     drivers = {sign.driver for sign in signs} - {""}
     taken = {mark for mark, (_, takers) in styles.items() if drivers & set(takers.split())}
     known = all(any(driver in takers.split() for _, takers in styles.values()) for driver in drivers)
-    for mark, (pattern, _) in styles.items():
-        if (
-            taken
-            and known
-            and mark not in taken
-            and _find(pattern, words)
-            and (mark != "%s" or source.kind == "Python")
-        ):
+    for mark, (pattern, _) in styles.items() if taken and known else ():
+        if mark not in taken and _find(pattern, words) and (mark != "%s" or source.kind == "Python"):
             yield _finding(source, f"{mark} for parameters", statement.line, signs)
 
 
 def _find(pattern: str, words: list[tuple[str, str]]) -> str | None:
     """The line on which the tokens match."""
-    found = re.search(rf"(?<!\S)(?:{pattern})(?!\S)", " ".join(word for word, _ in words))
+    if not (found := re.search(rf"(?<!\S)(?:{pattern})(?!\S)", " ".join(word for word, _ in words))):
+        return None
     ends = accumulate(len(word) + 1 for word, _ in words)
-    return (
-        next((line for end, (_, line) in zip(ends, words, strict=True) if end > found.start()), None) if found else None
-    )
+    return next((line for end, (_, line) in zip(ends, words, strict=True) if end > found.start()), None)
 
 
 def _finding(source: Source, what: str, line: str, signs: list[Sign]) -> Finding:

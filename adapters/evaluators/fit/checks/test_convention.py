@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 
+from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Result, each_file
 from epistemics.adapters.evaluators.fit.checks.habits import by_name, unusual
 from epistemics.adapters.evaluators.fit.context.majority import peers
 from epistemics.adapters.evaluators.fit.documents import dig, strings
-from epistemics.adapters.evaluators.fit.facts import Habit
+from epistemics.adapters.evaluators.fit.facts import Habit, Import
 from epistemics.adapters.evaluators.fit.languages.javascript.manifests import manifests, packages
 from epistemics.adapters.evaluators.fit.layout import TEST_FOLDER, TEST_NAME, folder_of, matches, name_of, role
-from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
 from epistemics.adapters.evaluators.fit.tables import table
 
 # The settings that say where a runner looks for tests, each with a pattern for the list.
@@ -23,27 +26,32 @@ SEARCHED = {
     },
 }
 FLAT = "no subfolder"
-_DEFINES_TESTS = re.compile(r"(?m)^\s*(?:(?:async )?def test_|(?:it|test|describe)\(['\"`])")
+_DEFINES_TESTS = re.compile(r"(?m)^\s*(?:(?:async )?def test_|func Test|(?:it|test|describe)\(['\"`])")
 
 
 def _paths(source: Source, project: Project) -> Iterator[Result]:
-    if not _defines_tests(project, source.path) or source.kind not in ("Python", "JavaScript") or source.before:
+    if not _defines_tests(project, source.path) or not languages.family(source.kind) or source.before:
+        return
+    if _is_shared(source, project):
         return
     # End-to-end tests have a runner, and so a name and a place, of their own.
     alike = [file for file in peers(project, source.path) if _is_end_to_end(file) == _is_end_to_end(source.path)]
     tests = [file for file in alike if TEST_NAME.search(file) or _defines_tests(project, file)]
-    yield from by_name(source, project, "the place of tests", _place, tests)
-    if TEST_FOLDER.search(source.path) and not any(folder_of(file) == folder_of(source.path) for file in tests):
-        yield from (
-            by_name(source, project, "the layout of tests", _depth, tests) if _depth(source.path) == [FLAT] else ()
-        )
+    yield from by_name(source, project, "the place of tests", partial(_place, project), tests)
+    has_neighbours = any(folder_of(file) == folder_of(source.path) for file in tests)
+    if not has_neighbours and _depth(source.path) == [FLAT]:
+        yield from by_name(source, project, "the layout of tests", _depth, tests)
     # A suite in a folder of its own may have its own runner too.
-    if (
-        any(folder_of(file) == folder_of(source.path) for file in tests)
-        or not TEST_FOLDER.search(source.path)
-        or len(tests) < 10
-    ):
+    if has_neighbours or not TEST_FOLDER.search(source.path) or len(tests) < 10:
         yield from by_name(source, project, "the names of tests", _name, tests)
+
+
+def _is_shared(source: Source, project: Project) -> bool:
+    """Tests that other files import are named so that the runner leaves them alone."""
+    stem = name_of(source.path).partition(".")[0]
+    files = project.mentioning(source.path, stem) if not TEST_NAME.search(source.path) else ()
+    imports = (fact for file in islice(files, MOST_READ) for fact in project.facts(file, Import))
+    return any(stem in re.split(r"[./]", fact.module) for fact in imports)
 
 
 def _defines_tests(project: Project, path: str) -> bool:
@@ -54,8 +62,10 @@ def _is_end_to_end(path: str) -> bool:
     return bool(re.search(r"e2e|cypress|playwright", path))
 
 
-def _place(path: str) -> list[str]:
-    return [f"a place in {found[1]}/" if (found := TEST_FOLDER.search(path)) else "a place beside the code"]
+def _place(project: Project, path: str) -> list[str]:
+    if not (found := TEST_FOLDER.search(path.removeprefix(project.package_of(path)))):
+        return ["a place beside the code"]
+    return [f"a place in {found[1]}/ {'among the code' if found.start() else 'at the top'}"]
 
 
 def _depth(path: str) -> list[str]:
@@ -76,11 +86,8 @@ def _runner(source: Source, project: Project) -> Iterator[Result]:
         scripts = " ".join(strings([dig(project.data(file), "scripts", default={}) for file in files]))
         declared = {frameworks[name]: file for file in files for name in packages(project, file) if name in frameworks}
         declared |= {"node:test": files[0]} if re.search(r"\b(?:node|tsx)\b.* --test\b", scripts) else {}
-        if (
-            declared
-            and habit.choice not in declared
-            and not any(project.precedents(source.path, "", Habit, habit.__eq__))
-        ):
+        is_foreign = declared and habit.choice not in declared
+        if is_foreign and not any(project.precedents(source.path, "", Habit, habit.__eq__)):
             usual, file = next(iter(declared.items()))
             yield Finding(
                 identity=f"{folder_of(source.path)}:{habit.topic}:{habit.choice}",

@@ -8,7 +8,7 @@ from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Edit, Finding, Fit, Result, Unchecked, each_file
 from epistemics.adapters.evaluators.fit.context.shifts import importing_what_left
-from epistemics.adapters.evaluators.fit.facts import Command, Dependencies, Import
+from epistemics.adapters.evaluators.fit.facts import Command, Dependencies, Import, Requirement
 from epistemics.adapters.evaluators.fit.languages.javascript.packages import dependencies
 from epistemics.adapters.evaluators.fit.project import Project
 
@@ -32,13 +32,17 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         return
     for fact in imports:
         package, requirement = declared.package(fact.module), declared.requirement(fact.module)
-        missing = requirement is None or (requirement.development and source.role == "source")
-        missing = missing or (requirement is not None and requirement.optional and _is_core(source, fact))
-        missing = missing and not (
-            package and source.role != "source" and _is_at_hand(source, project, declared, package)
-        )
-        if package and missing and not _imported_already(source, project, declared, fact):
+        if not package or (requirement and _serves(requirement, source, fact)):
+            continue
+        at_hand = source.role != "source" and _is_at_hand(source, project, declared, package)
+        if not at_hand and not _imported_already(source, project, declared, fact):
             yield _finding(source, declared, fact, requirement.name if requirement else package)
+
+
+def _serves(requirement: Requirement, source: Source, fact: Import) -> bool:
+    """Shipped code cannot count on what is for development, nor its core on an extra."""
+    lacking = requirement.development or (requirement.optional and _is_core(source, fact))
+    return source.role != "source" or not lacking
 
 
 def _is_plugin(source: Source, declared: Dependencies, fact: Import) -> bool:
@@ -61,15 +65,14 @@ def _is_at_hand(source: Source, project: Project, declared: Dependencies, packag
 def _is_core(source: Source, fact: Import) -> bool:
     """A new module may be the very feature that an extra is for. An old one, or the package's root, is not."""
     always_loaded = source.before or re.fullmatch(r"(?:src/)?\w+/__init__\.py", source.path)
-    return bool(always_loaded) and source.role == "source" and f"\n{fact.line}" in f"\n{source.text}"
+    return bool(always_loaded) and f"\n{fact.line}" in f"\n{source.text}"
 
 
 def _tools(source: Source, project: Project) -> Iterator[Result]:
     for command in source.new(Command) if source.kind == "package.json" and source.before else ():
         package = TOOLS.get(command.words[0])
-        declared = (
-            dependencies(project, source.path) if package and f"{command.words[0]} " not in source.before else None
-        )
+        is_new = f"{command.words[0]} " not in source.before
+        declared = dependencies(project, source.path) if package and is_new else None
         if package and declared and not declared.requirement(package):
             finding = _finding(source, declared, Import(package, line=command.line), package)
             yield replace(finding, description=f"{source.path} runs {package}, but does not declare it.", edit=None)
@@ -90,9 +93,8 @@ def _finding(source: Source, declared: Dependencies, fact: Import, package: str)
     manifest, requirement = declared.stated.path, declared.requirement(fact.module)
     lack = f"{manifest} does not declare it"
     if requirement:
-        lack = (
-            f"{requirement.stated.path} has it only {'for development' if requirement.development else 'as an extra'}"
-        )
+        purpose = "for development" if requirement.development else "as an extra"
+        lack = f"{requirement.stated.path} has it only {purpose}"
     value, shipped = declared.version_for(package), source.role == "source"
     edit = Edit("declare" if shipped else "declare-for-development", manifest, package, value or "")
     return Finding(

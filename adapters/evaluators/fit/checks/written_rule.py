@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from epistemics.adapters.evaluators.fit import languages
-from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.change import Source, as_new
 from epistemics.adapters.evaluators.fit.check import Check, Finding, Fit, Result, each_file
 from epistemics.adapters.evaluators.fit.context.gains import gained
+from epistemics.adapters.evaluators.fit.context.origins import is_hand_written
 from epistemics.adapters.evaluators.fit.context.rules import RULE_FILES, Rule, grammar, paths, rules_for
 from epistemics.adapters.evaluators.fit.facts import Command, Fact, Habit, Import, Text, Use, within
 from epistemics.adapters.evaluators.fit.layout import name_of
-from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
 from epistemics.adapters.evaluators.fit.tables import table
 
 Breach = tuple[str, str, str]  # what the file does, its line, and the part of the rule that we cannot judge
 
+MANY = 5  # files
 _LIST = re.compile(r"(?i),? (?:or|and|nor) |, |/")
 _LANGUAGE_WORDS = {"Python": r"python|\.py\b", "Go": r"\.?\bgo\b", "JavaScript": r"(?:java|type)script|\.[jt]s\b"}
 
@@ -49,6 +52,8 @@ def _edits(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
 
 
 def _uses(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
+    if source.role == "example" or not is_hand_written(source.path, source.text):
+        return
     if grammar("dependencies").match(rule.subject):
         spared = re.search("(?i)runtime|production", rule.subject)
         added = (item for item in gained(source, project) if not (spared and item[0].development))
@@ -58,8 +63,21 @@ def _uses(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
     # Any other words that follow narrow the rule to something that a name alone does not show.
     if not rest or re.match(r"(?i)(?:for|in|to|without|with subprocess)\b", rest):
         for name, is_code in terms:
-            if line := _find(source, name, is_code=is_code):
+            line = _find(source, name, is_code=is_code)
+            if line and not _is_dead_letter(source, project, rule, name, is_code):
                 yield f"uses {name}", line, rest
+
+
+def _is_dead_letter(source: Source, project: Project, rule: Rule, name: str, is_code: bool) -> bool:
+    """Where many files do the same, we have misread the rule or nobody keeps it. One for new code expects as much."""
+    if grammar("new-code").search(rule.stated.quote):
+        return False
+    word = max(re.findall(r"\w+", name), key=len, default=name)
+    spelt = name not in table("rules.toml")["phrases"].values()
+    files = project.mentioning(source.path, word) if spelt else project.around(source.path)
+    alike = (file for file in files if languages.kind(file) == source.kind and rule.covers(file))
+    breaking = (file for file in islice(alike, MOST_READ) if _find(as_new(project, file), name, is_code=is_code))
+    return len(list(islice(breaking, MANY))) == MANY
 
 
 @cache
@@ -84,11 +102,11 @@ def _find(source: Source, term: str, *, is_code: bool) -> str | None:
     name = re.sub(r"\(\.*\)$|\.\*$", "", term)
     for fact in source.new(Fact):
         match fact:
-            case Import(module=used) | Use(name=used) if _is(
-                used.removeprefix("node:"), name.removeprefix("node:"), is_code
-            ):
+            case Import(module=used) | Use(name=used) if _is(used, name, is_code):
                 return fact.line
             case Command(words=words) if source.kind != "prose" and words[: len(name.split())] == tuple(name.split()):
+                return fact.line
+            case Text(kind="comment", value=said) if name in ("TODO", "FIXME") and name in said:
                 return fact.line
             case Habit(choice=choice) if choice == name and name in table("rules.toml")["phrases"].values():
                 return fact.line
@@ -103,7 +121,8 @@ def _find(source: Source, term: str, *, is_code: bool) -> str | None:
 
 def _is(used: str, name: str, is_code: bool) -> bool:
     """`datetime.utcnow` names datetime.datetime.utcnow, and `unwrap()` any method of that name."""
-    if not is_code and name.istitle() and within(used, name.lower()):
+    used, name = used.removeprefix("node:"), name.removeprefix("node:")
+    if not is_code and not name.islower() and within(used, name.lower()):
         return True
     suffix = (is_code or "." in name) and f"{used}.".find(f".{name.lstrip('.')}.") >= 0
     return within(used, name) or (suffix and ("." in name or len(name) > 7 or not used.startswith((".", "<"))))

@@ -31,7 +31,7 @@ def databases(project: Project, path: str) -> list[Sign]:
     """The file's own driver wins, then those of its package. Tests speak only for tests."""
     if own := [sign for engine in _engines() for sign in _signs(project, path, engine)]:
         return own
-    signs = project.once(_all_signs)
+    signs = project.once(_all_signs) or project.once(_described)
     signs = [sign for sign in signs if role(sign.stated.path) in ("source", "tooling", role(path))]
     return [sign for sign in signs if project.package_of(sign.stated.path) == project.package_of(path)] or signs
 
@@ -48,6 +48,13 @@ def _all_signs(project: Project) -> list[Sign]:
             signs += found
             seen[place] += bool(found)
     return signs
+
+
+def _described(project: Project) -> list[Sign]:
+    """What the project says of itself counts only where nothing else shows."""
+    files = [file for file in project.named(r"(?:README|AGENTS|CLAUDE|CONTRIBUTING)\.\w+") if "/" not in file]
+    names = {engine: rf"(?i)\b(?:{given['names'].replace(' ', '|')})\b" for engine, given in _engines().items()}
+    return [Sign(engine, line) for file, engine in product(files, names) if (line := project.find(file, names[engine]))]
 
 
 def _engines() -> dict[str, dict[str, str]]:

@@ -10,7 +10,7 @@ from epistemics.adapters.evaluators.fit.documents import dig, strings
 from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Unreadable
 from epistemics.adapters.evaluators.fit.languages import KINDS
 from epistemics.adapters.evaluators.fit.languages.outlines import runners, stages
-from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
 # The first whose pattern is in the name of an image or a runner.
@@ -28,6 +28,7 @@ COMPOSE = r"(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml"
 CLAIMS = {
     r"pyproject\.toml|setup\.(?:py|cfg)": r"Operating System :: (?:Microsoft :: )?(Windows|MacOS)",
     r"\.?goreleaser\.ya?ml": r"(?:goos:.*|^\s*-\s*)\b(windows)\b",
+    r"azure-pipelines\.ya?ml|\.travis\.yml": r"(?i)(?:vmImage|imageName|\bos):\W*(windows|macos)",
     r"Makefile": r"GOOS=(windows)",
     r"package\.json": r'"os"\s*:.*"(win32)"',
     r"(?:README|CONTRIBUTING|AGENTS|CLAUDE)\.\w+": r"(?i)^(?!.*\b(?:not|no|wsl|except|if)\b)"
@@ -70,7 +71,7 @@ def everywhere(project: Project) -> list[Machine]:
             item for stage in stages(project.text(file) or "")[-1:] for item in machine(project, file, stage.image)
         ]
     for file in project.named(r"(?:serverless|template)\.ya?ml"):
-        if re.search(r"(?i)runtime: *(?:python|nodejs)", (stated := project.cite(file, "(?i)runtime:")).quote):
+        if stated := project.find(file, r"(?i)runtime: *(?:python|nodejs)"):
             found.append(Machine("Red Hat Linux", stated))  # which Lambda's is a kind of
     for names, claim in CLAIMS.items():
         for file in (file for file in project.named(names) if "/" not in file):
@@ -79,6 +80,12 @@ def everywhere(project: Project) -> list[Machine]:
                     named = [name for name in ("Windows", "macOS") if re.search(f"(?i){name[:3]}", said[0])]
                     found += [Machine(name, Citation(file, line.strip()[:QUOTED])) for name in named]
     return found
+
+
+def shipping(project: Project, path: str) -> list[Machine]:
+    """The images that the code of a file's package ends up in."""
+    files = [file for file in dockerfiles(project) if folder_of(file) == project.package_of(path)]
+    return [item for item in project.once(everywhere) if item.stated.path in files]
 
 
 def running(project: Project, script: str) -> list[Machine]:

@@ -19,15 +19,18 @@ PINS = {
     r"(?:\.gitlab-ci|\.drone|config|bitbucket-pipelines|(?:docker-)?compose)\.ya?ml": _IMAGE,
     r"netlify\.toml|render\.yaml|azure-pipelines\.ya?ml": r"(?i)\b{}[._]?version\W+(?:value\W+)?(\d[\d.]*)",
     r"pyproject\.toml|\.?ruff\.toml": r"""^target-version\W+py(3\d+)""",
+    r"noxfile\.py": r"""(?i)\b{}\w*\s*=\s*\[?\s*["'](3\.\d+)""",
+    r"(?:README|CONTRIBUTING|AGENTS|CLAUDE)\.\w+": r"(?i)^(?!.*\b(?:not|no|drop\w*|older|if)\b)"
+    r".*\b(?:requires?|runs? on|supports?|targets?) {}(?:\.?js)? v?(\d+(?:\.\d+)*)",
     r"tox\.ini": r"^\s*env_?list\s*=.*?\bpy\{?(3\.?\d+)",
 }
 
 
 def pinned(project: Project, path: str, name: str, nearer_than: str | None = None) -> list[Runtime]:
     """The oldest of the nearest pins. Only a package below the manifest's own folder can overrule it."""
-    pins = (
-        project.once(_pins, name) if nearer_than is None or project.package_of(path) != folder_of(nearer_than) else []
-    )
+    if nearer_than is not None and project.package_of(path) == folder_of(nearer_than):
+        return []
+    pins = project.once(_pins, name)
     for folder in folders_above(path):
         if nearer_than is not None and folder == folder_of(nearer_than):
             break

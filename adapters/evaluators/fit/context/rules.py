@@ -13,10 +13,10 @@ from epistemics.adapters.evaluators.fit.tables import table
 
 RULE_FILES = re.compile(
     r"(?i)(?:agents?|claude|gemini|contributing|conventions|style_?guide|copilot-instructions)(?:\.(?:md|rst|txt))?"
-    r"|\.(?:cursor|windsurf|cline)rules|.+\.mdc"
+    r"|\.(?:cursor|windsurf|cline)rules|.+\.(?:mdc|instructions\.md)"
 )
-SHARED_FOLDERS = (".github/", "docs/", ".claude/", ".cursor/rules/")
-PROHIBITIONS = ("is-banned", "must-not-be", "do-not", "no", "instead", "leaving", "hands-off")
+SHARED_FOLDERS = (".github/", ".github/instructions/", "docs/", ".claude/", ".cursor/rules/")
+PROHIBITIONS = ("is-banned", "must-not-be", "do-not", "no", "instead", "leaving", "hands-off", "does-without")
 
 _PATH = re.compile(r"\w/|\*\.|\w\.(?:py|[jt]sx?|go|json|ya?ml|toml|md|sql|lock|txt|css|rst)$")
 _CLAUSE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!;:](?:\s+|$)|\s[-\u2013]+\s|\u2014")
@@ -30,12 +30,14 @@ class Rule:
     stated: Citation
     only_in: tuple[str, ...] = ()  # paths or roles
     not_in: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # those that its whole file of rules is for
 
     def covers(self, path: str) -> bool:
         def holds(place: str) -> bool:
             return role(path) == place or self.names(place, path)
 
-        return (not self.only_in or any(map(holds, self.only_in))) and not any(map(holds, self.not_in))
+        meant = all(not places or any(map(holds, places)) for places in (self.files, self.only_in))
+        return meant and not any(map(holds, self.not_in))
 
     def names(self, place: str, path: str) -> bool:
         return any(matches(path, start + place) for start in ("", folder_of(self.stated.path), "**/"))
@@ -65,7 +67,13 @@ def _places(words: str) -> tuple[str, ...]:
 
 def _in_folder(project: Project, folder: str) -> list[Rule]:
     files = (file for file in project.inside(folder) if RULE_FILES.fullmatch(name_of(file)))
-    return [rule for file in files for rule in _read(project, file)]
+    return [replace(rule, files=_globs(project, file)) for file in files for rule in _read(project, file)]
+
+
+def _globs(project: Project, file: str) -> tuple[str, ...]:
+    """Cursor's and Copilot's rules may name the files that they are for."""
+    stated = project.find(file, r"^(?:globs|applyTo):")
+    return tuple(re.findall(r"(?:[\w*./-]|\{.*?\})+", stated.quote.partition(":")[2])) if stated else ()
 
 
 def _read(project: Project, file: str) -> Iterator[Rule]:
@@ -121,7 +129,7 @@ def _prohibition(found: re.Match[str], before: str, stated: Citation) -> Rule | 
     if grammar("condition").search(f"{where} {what}") or (exception + aside and not allowed):
         return None
     verb = found.groupdict().get("verb") or what.partition(" ")[0]
-    if found.re is grammar("hands-off") or grammar("editing").search(verb):
+    if found.re is grammar("hands-off") or grammar("editing").search(verb) or re.match("(?i)changes to|edits to", what):
         # In "x/ is generated. Do not edit it", the clause before says what.
         return Rule("no-edit", what if paths(what) or "`" in what else f"{what} {where} {before}", stated, (), allowed)
     thing, *scope = grammar("scope").split(what, 1)

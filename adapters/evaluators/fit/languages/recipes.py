@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from epistemics.adapters.evaluators.fit.documents import dig, leaves, parse, strings
-from epistemics.adapters.evaluators.fit.facts import QUOTED, Fact, Setting, Text
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Command, Fact, Setting, Text
 from epistemics.adapters.evaluators.fit.languages.outlines import rules, runners, stages
 from epistemics.adapters.evaluators.fit.languages.shell import commands
 
@@ -45,24 +45,37 @@ def yaml(path: str, text: str) -> Iterator[Fact]:
     if re.search(r"(?m)^\s*\{\{|\{%", text):  # a template for YAML, as Helm's are
         return
     data = parse(path, text)
-    for job in dig(data, "jobs", default={}).values():
-        elsewhere = bool(
-            dig(job, "defaults", "run", "working-directory", default="") or dig(data, "defaults", default={})
-        )
-        for step in dig(job, "steps", default=[]):
-            script, shell = dig(step, "run", default=""), dig(step, "shell", default="")
-            own_shell = shell or dig(job, "defaults", "run", "shell", default="")
-            on = tuple(label for label in runners(job) if not (own_shell and "windows" in label))
-            moved = elsewhere or bool(dig(step, "working-directory", default=""))
-            if shell in ("", "bash", "sh"):
-                yield from commands(script, on, guarded=bool(dig(step, "if", default="")), moved=moved)
+    yield from _workflow(data, text)
+    yield from _at(_services(data), text)
     for keys, value in leaves(data):
         if keys and _RUNS.fullmatch(keys[-1]) and keys[0] != "services" and not path.startswith(".github/"):
             image = dig(data, keys[0], "image", default="") or dig(data, "image", default="")
             yield from _at(commands(value, (image,) if image else ()), text)
-        elif keys[:1] == ("services",) and "environment" in keys:
-            yield from _at(iter([Text("string", value, line=value)]), text)
-            yield from _at((Setting(name, line=value) for name in re.findall(r"(?<!\$)\$\{(\w+):?\?", value)), text)
+
+
+def _workflow(data: object, text: str) -> Iterator[Fact]:
+    for job in dig(data, "jobs", default={}).values():
+        defaults = dig(job, "defaults", "run", default={})
+        elsewhere = "working-directory" in defaults or bool(dig(data, "defaults", default={}))
+        for step in dig(job, "steps", default=[]):
+            script, shell = dig(step, "run", default=""), dig(step, "shell", default="")
+            on = tuple(label for label in runners(job) if not ((shell or "shell" in defaults) and "windows" in label))
+            moved = elsewhere or bool(dig(step, "working-directory", default=""))
+            if (manager := dig(step, "with", "cache", default="")) in ("npm", "pnpm", "yarn", "poetry", "pipenv"):
+                line = re.search(rf"cache\W+{manager}", text)  # the step fails without that manager's lock file
+                yield Command((manager, "install"), moved=True, line=line[0] if line else manager)
+            if shell in ("", "bash", "sh"):
+                yield from commands(script, on, guarded=bool(dig(step, "if", default="")), moved=moved)
+
+
+def _services(data: object) -> Iterator[Fact]:
+    for service in dig(data, "services", default={}).values():
+        for value in strings(dig(service, "environment", default=object())):
+            yield Text("string", value, line=value)
+            yield from (Setting(name, line=value) for name in re.findall(r"(?<!\$)\$\{(\w+):?\?", value))
+        if (image := dig(service, "image", default="")) and "build" not in service:
+            given = " ".join(strings(service.get("entrypoint") or service.get("command")))
+            yield from (Command((program,), (image,), moved=True, line=program) for program in given.split()[:1])
 
 
 def _at(facts: Iterator[Fact], text: str) -> Iterator[Fact]:

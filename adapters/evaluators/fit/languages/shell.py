@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import tree_sitter_bash
 from tree_sitter import Language, Node
 
-from epistemics.adapters.evaluators.fit.facts import Bashism, Command, Fact, Text
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Bashism, Command, Fact, Setting, Text
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, parent_type, text
 
 _BASH = Language(tree_sitter_bash.language())
@@ -35,13 +35,15 @@ def facts(path: str, source: str) -> Iterator[Fact]:
     if first.startswith("#!") and (words := _unwrapped([word.rpartition("/")[2] for word in first[2:].split()])):
         yield Command(words[:1], line=first)
     yield from commands(source)
+    for line, name in re.findall(r"(?m)^\s*([^#\n]*\$\{([A-Z_\d]+):?\?.*)", source):
+        yield from [] if f"{name}=" in source else [Setting(name, line=line.strip()[:QUOTED])]
 
 
 def commands(source: str, on: tuple[str, ...] = (), *, guarded: bool = False, moved: bool = False) -> Iterator[Fact]:
     """Shell in other files is often a template, so what does not parse is passed over."""
     tree = Tree(_BASH, source + "\n", strict=False)
     choices = tree.of("if_statement", "case_statement", "list")
-    tree.guard(node for node in choices if _SWITCH.search(text(node)) or any(c.type == "||" for c in node.children))
+    tree.guard(node for node in choices if _SWITCH.search(text(node)) or _falls_back(node))
     for node in tree.of("command"):
         written = [_word(child) for child in node.named_children if "redirect" not in child.type]
         line, unsure = tree.line(node), guarded or tree.guarded(node)
@@ -56,6 +58,10 @@ def commands(source: str, on: tuple[str, ...] = (), *, guarded: bool = False, mo
             yield from (Text("string", word, line=line) for word in words[1:] if ":" in word or "/" in word)
     for kind, pattern, name in BASHISMS:
         yield from (Bashism(name, line=tree.line(node)) for node in tree.of(kind) if re.match(pattern, text(node)))
+
+
+def _falls_back(node: Node) -> bool:
+    return any(child.type == "||" for child in node.children) and not text(node.children[-1]).startswith("exit")
 
 
 def _word(node: Node) -> str:

@@ -23,7 +23,12 @@ def judge(repo, base, change):
     return fit.review(repo.commit(base).write(change).path, "HEAD", sorted(change))
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def marked(case):
+    known = pytest.mark.xfail(case.get("missed", False), reason="no check sees this yet", strict=True)
+    return pytest.param(case, id=case["id"], marks=known)
+
+
+@pytest.mark.parametrize("case", [*map(marked, CASES)])
 def test_it_asks_only_where_the_change_does_not_fit(repo, case):
     findings = judge(repo, case["base"], case["change"]).findings.values()
     assert bool(findings) == case["ask"], case["why"]

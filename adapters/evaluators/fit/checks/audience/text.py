@@ -44,10 +44,8 @@ def language(source: Source, project: Project) -> Iterator[Result]:
             usual = _tongue([text for texts in others.values() for text in texts])
             if usual and usual != mine and (len(others) >= FEW or source.path in others or kind == "prose"):
                 examples = [Citation(file, _longest(texts).line) for file, texts in others.items()]
-                habit, convention = (
-                    Habit(topic, mine, line=_longest(added).line),
-                    Convention(usual, examples, len(others)),
-                )
+                habit = Habit(topic, mine, line=_longest(added).line)
+                convention = Convention(usual, examples, len(others))
                 impact = "" if kind == "comment" else f"Readers who expect {usual} may not understand it."
                 yield replace(breach(source, habit, convention, "audience", impact), aspect="language")
 
@@ -65,10 +63,8 @@ def _readers(source: Source, project: Project, kind: str) -> list[str]:
     """The files with the same audience. Documents in a folder of their own may have another than the README."""
     files = peers(project, source.path)
     if kind == "prose":
-        files = list(
-            islice((file for file in project.around(source.path) if languages.kind(file) == "prose"), MOST_READ)
-        )
-        files = [file for file in files if not RULE_FILES.fullmatch(name_of(file))]
+        documents = (file for file in project.around(source.path) if languages.kind(file) == "prose")
+        files = [file for file in islice(documents, MOST_READ) if not RULE_FILES.fullmatch(name_of(file))]
         beside = [file for file in files if folder_of(file) == folder_of(source.path)]
         files = beside if len(beside) >= FEW else files
     return [*([source.path] if source.before else []), *(file for file in files if not LOCALE.search(file))]
@@ -100,20 +96,13 @@ def mirroring(source: Source, project: Project) -> Iterator[Result]:
     habit = next((habit for habit in source.new(Habit) if habit.choice == "left and right"), None)
     others = (it for file in peers(project, source.path) for it in project.facts(file, Habit))
     if habit and "rtl" not in source.text and habit not in others:
-        pages = (project.cite(file, "dir=.rtl") for file in project.named(r"(?:index|base|layout)\.html"))
-        stated = [page for page in pages if "rtl" in page.quote]
+        pages = project.named(r"(?:index|base|layout)\.html")
+        stated = [line for page in pages if (line := project.find(page, "dir=.rtl"))]
         stated += [
             project.cite(file, r"\w") for file in project.named(r"(?:ar|he|fa|ur)(?:[-_]\w+)?\.(?:json|ya?ml|po)")
         ]
         if stated:
-            finding = breach(
-                source,
-                habit,
-                Convention("start and end", stated, 0),
-                "audience",
-                table("habits.toml")["topics"]["sides"]["impact"],
-            )
-            yield replace(
-                finding,
-                description=f"{source.path} fixes left and right, but {stated[0].path} is for right-to-left readers.",
-            )
+            impact = table("habits.toml")["topics"]["sides"]["impact"]
+            finding = breach(source, habit, Convention("start and end", stated, 0), "audience", impact)
+            description = f"{source.path} fixes left and right, but {stated[0].path} is for right-to-left readers."
+            yield replace(finding, description=description)

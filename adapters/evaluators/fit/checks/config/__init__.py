@@ -14,6 +14,7 @@ CHECK = Check(
         addresses.judge,
         addresses.container_ports,
         tasks.judge,
+        tasks.waits,
         tasks.copies,
     ),
 )

@@ -9,19 +9,19 @@ from epistemics.adapters.evaluators.fit.check import Finding, Result
 from epistemics.adapters.evaluators.fit.checks.config.settings import EXAMPLES
 from epistemics.adapters.evaluators.fit.context.machines import dockerfiles
 from epistemics.adapters.evaluators.fit.context.services import USUAL_PORTS, Service, services
-from epistemics.adapters.evaluators.fit.documents import strings
+from epistemics.adapters.evaluators.fit.documents import dig, strings
 from epistemics.adapters.evaluators.fit.facts import Address, Citation
 from epistemics.adapters.evaluators.fit.project import Project
 
 LOCAL = ("localhost", "127.0.0.1", "0.0.0.0")
 _OWN_PORT = r"^(?:EXPOSE |(?:APP_|API_|HTTP_)?PORT=)\d"
+_LISTENS = re.compile(r"""(?:containerPort: *|\.listen\(|ListenAndServe\(":|(?:app|uvicorn)\.run\(.*port=)(\d{4,5})""")
 Misfit = tuple[str, list[Citation]]  # what is wrong, and where the project says otherwise
 
 
 def judge(source: Source, project: Project) -> Iterator[Result]:
-    if source.role == "example" or (
-        source.role == "test" and not re.search(r"e2e|integration|smoke|\.sh$", source.path)
-    ):
+    is_unit_test = source.role == "test" and not re.search(r"e2e|integration|smoke|\.sh$", source.path)
+    if source.role == "example" or is_unit_test:
         return
     for address in source.new(Address):
         if "." in address.host and address.host not in LOCAL:
@@ -32,15 +32,16 @@ def judge(source: Source, project: Project) -> Iterator[Result]:
 
 
 def container_ports(source: Source, project: Project) -> Iterator[Result]:
-    """Judged only where the project builds one image, and the file runs one."""
-    if source.kind != "YAML" or source.role == "example" or source.text.count("image:") != 1:
+    """Judged only where the project builds one image, and the file runs one or is its server."""
+    runs_one = source.kind == "YAML" and source.role != "example" and source.text.count("image:") == 1
+    if not runs_one and not (languages.family(source.kind) and source.role == "source"):
         return
     files = dockerfiles(project)
-    stated = project.cite(files[0], "^EXPOSE ") if len(files) == 1 else None
-    if not stated or not stated.quote.startswith("EXPOSE") or re.search("|".join(USUAL_PORTS), source.text):
+    stated = project.find(files[0], "^EXPOSE ") if len(files) == 1 else None
+    if not stated or re.search("|".join(USUAL_PORTS), source.text):
         return
     for line in source.added_lines:
-        port = "".join(re.findall(r"containerPort: *(\d+)", line))
+        port = "".join(_LISTENS.findall(line)[:1])
         if port and port not in stated.quote and not any(project.mentioning(source.path, port)):
             yield _finding(source, line, f"port {port} of the container", (f"{stated.path} exposes another", [stated]))
 
@@ -50,7 +51,7 @@ def _finding(source: Source, line: str, where: str, misfit: Misfit) -> Finding:
         identity=f"{source.path}:{where}",
         aspect="addresses",
         dimension="environment",
-        description=f"{source.path} connects to {where}, but {misfit[0]}.",
+        description=f"{source.path} counts on {where}, but {misfit[0]}.",
         severity="significant",
         impact="The connection fails.",
         condition="Whether something that the project does not describe listens there.",
@@ -62,18 +63,14 @@ def _finding(source: Source, line: str, where: str, misfit: Misfit) -> Finding:
 
 def _between_services(source: Source, project: Project, address: Address) -> Misfit | None:
     known = project.once(services)
-    if (
-        not known
-        or source.kind == "prose"
-        or (languages.language(source.kind) and not any(item.built for item in known))
-    ):
+    runs_outside = languages.family(source.kind) and not any(item.built for item in known)
+    if not known or source.kind == "prose" or runs_outside:
         return None
     if named := [service for service in known if address.host in service.hosts]:
         service = named[0]
         inside = service.published.get(address.port or 0) or service.usual_port
-        spelt = str(address.port) in " ".join(
-            strings([value for key, value in service.settings.items() if key != "ports"])
-        )
+        settings = [value for key, value in dig(service.settings, default={}).items() if key != "ports"]
+        spelt = str(address.port) in " ".join(strings(settings))
         if address.port and inside and address.port not in (inside, *service.published.values()) and not spelt:
             return f"{service.name} listens on {inside} for the other services", [_ports(project, service)]
         return None
@@ -94,32 +91,32 @@ def _on_host(source: Source, project: Project, address: Address) -> Misfit | Non
         return None
     ours = next((service for service in known if service.built), None)
     theirs = next((service for service in known if service.usual_port == port), None)
-    in_container = source.kind == "Dockerfile" or (source.role == "source" and languages.language(source.kind) and ours)
-    if (
-        in_container
-        and theirs
-        and not re.search(r"env|\|\||\?\?|default", address.line)
-        and "network_mode" not in str(ours)
-    ):
-        return (
-            None
-            if port in theirs.published
-            else (f"inside its container that service is {theirs.name}", [theirs.stated])
-        )
+    # What Compose hands to a service is for use inside its container. Code may be run on the host too.
+    handed = any(service.stated.path == source.path for service in known)
+    is_shipped = source.role == "source" and languages.family(source.kind) and ours
+    in_container = source.kind == "Dockerfile" or is_shipped or handed
+    is_default = re.search(r"env|\|\||\?\?|default", address.line)
+    if in_container and theirs and not is_default and not any("network_mode" in str(item.settings) for item in known):
+        reachable = port in theirs.published and not handed
+        return None if reachable else (f"inside its container that service is {theirs.name}", [theirs.stated])
     if any(port in service.published for service in known):
         return None
-    publishing = [service for service in known if service.published]
+    return (None if in_container else _unpublished(source, project, port)) or _not_ours(source, project, port)
+
+
+def _unpublished(source: Source, project: Project, port: int) -> Misfit | None:
+    publishing = [service for service in project.once(services) if service.published]
     moved = [service for service in publishing if port in service.published.values()]
-    through_compose = re.search(r"docker[ -]compose", source.text) or (moved and moved[0].usual_port)
-    if (
-        publishing
-        and not in_container
-        and (through_compose or (moved and source.kind == "shell") or not _mentioned(source, project, port))
-    ):
+    meant = re.search(r"docker[ -]compose", source.text) or (moved and (moved[0].usual_port or source.kind == "shell"))
+    if publishing and (meant or not _mentioned(source, project, port)):
         service = (moved or sorted(publishing, key=lambda service: not service.built))[0]
         return f"{service.name} is published on {next(iter(service.published))}", [_ports(project, service)]
-    files = [*dockerfiles(project), *filter(None, [project.nearest(source.path, *EXAMPLES)])]
-    stated = [line for file in files if re.match(_OWN_PORT, (line := project.cite(file, _OWN_PORT)).quote)]
+    return None
+
+
+def _not_ours(source: Source, project: Project, port: int) -> Misfit | None:
+    files = [*dockerfiles(project), project.nearest(source.path, *EXAMPLES)]
+    stated = [line for file in files if (line := project.find(file, _OWN_PORT))]
     operates = source.kind in ("shell", "Dockerfile", "YAML", "Makefile") or source.role == "tooling"
     if stated and operates and source.kind != "prose" and not _mentioned(source, project, port):
         return f"{stated[0].path} names another port", stated

@@ -24,6 +24,7 @@ EXAMPLES = (
     ".env.local.example",
     ".env.defaults",
 )
+_DOCUMENTED = re.compile(r"(?m)^[|*-] *`[A-Z]+_[A-Z_]+`")
 # What the system, CI or a framework sets.
 _AMBIENT = re.compile(
     r"HOME|PATH|USER(?:NAME|PROFILE)?|PWD|SHELL|TERM|LANG|TZ|TMPDIR|HOSTNAME|CI|NODE_ENV|MODE|DEV|PROD|SSR|BASE_URL|(?:GITHUB|RUNNER|XDG|npm|PYTEST|VERCEL|KUBERNETES)_\w+"
@@ -60,7 +61,7 @@ def missing(source: Source, project: Project) -> Iterator[Result]:
 
 
 def _lists(project: Project, path: str) -> list[str]:
-    """The example file, and the deployments that spell out the whole environment of the project's own service."""
+    """The example file; or else the deployments that spell out the whole environment; or else the README's list."""
     files = list(filter(None, [project.nearest(path, *EXAMPLES)]))
     for service in project.once(services):
         given = dig(service.settings, default={})
@@ -71,7 +72,8 @@ def _lists(project: Project, path: str) -> list[str]:
             (file, project.text(file) or "") for file in project.mentioning(path, "containers:") if file.endswith("ml")
         )
         files = [file for file, text in deployments if "env:" in text and not re.search(r"envFrom|\{\{", text)][:1]
-    return files
+    readme = f"{project.package_of(path)}README.md"
+    return files or ([readme] if len(_DOCUMENTED.findall(project.text(readme) or "")) > 1 else [])
 
 
 def hard_coded(source: Source, project: Project) -> Iterator[Result]:
@@ -120,10 +122,9 @@ def unreachable(source: Source, project: Project) -> Iterator[Result]:
                 if not re.search(rf"\b{found[2]}\b|import \*|__getattr__|globals\(", project.text(file) or ""):
                     yield _undefined(source, line, found[2], project.cite(file, "="), "does not define")
     for fact in (fact for fact in source.new(Setting) if f"import.meta.env.{fact.name}" in fact.line):
-        manifest = project.nearest(source.path, "package.json")
-        stated = project.cite(manifest, '"vite"') if manifest else None
+        stated = project.find(project.nearest(source.path, "package.json"), '"vite"')
         hidden = not re.match("VITE_|PUBLIC_", fact.name) and not _AMBIENT.fullmatch(fact.name)
-        if hidden and stated and '"vite"' in stated.quote and not any(project.mentioning(source.path, "envPrefix")):
+        if hidden and stated and not any(project.mentioning(source.path, "envPrefix")):
             yield _undefined(source, fact.line, fact.name, stated, "has Vite hide, for want of VITE_ before it")
 
 

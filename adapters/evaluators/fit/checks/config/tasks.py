@@ -1,4 +1,4 @@
-"""Package scripts, Make targets and files that a command names, and that the project does not have."""
+"""Package scripts, Make targets, services and files that a command names, and that the project does not have."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Finding, Result
 from epistemics.adapters.evaluators.fit.context.services import services
-from epistemics.adapters.evaluators.fit.documents import dig
-from epistemics.adapters.evaluators.fit.facts import Command
+from epistemics.adapters.evaluators.fit.documents import dig, strings
+from epistemics.adapters.evaluators.fit.facts import Citation, Command
 from epistemics.adapters.evaluators.fit.languages.outlines import rules
 from epistemics.adapters.evaluators.fit.layout import name_of
 from epistemics.adapters.evaluators.fit.project import Project
@@ -16,9 +16,8 @@ from epistemics.adapters.evaluators.fit.project import Project
 def judge(source: Source, project: Project) -> Iterator[Result]:
     # Other documents, and one that starts a new project, speak of the reader's tasks.
     ours = re.fullmatch(r"(?i)(?:readme|contributing|agents|claude)\.md", source.path)
-    if source.role == "example" or (
-        source.kind == "prose" and (not ours or re.search(r"npm (?:init|create)|\bcd ", source.text))
-    ):
+    theirs = source.kind == "prose" and (not ours or re.search(r"npm (?:init|create)|\bcd ", source.text))
+    if source.role == "example" or theirs:
         return
     for command in (fact for fact in source.new(Command) if not fact.guarded and not fact.moved):
         words = " ".join(command.words)
@@ -57,20 +56,36 @@ def judge(source: Source, project: Project) -> Iterator[Result]:
             )
 
 
+def waits(source: Source, project: Project) -> Iterator[Result]:
+    """A service that another depends on may come from any of the project's Compose files."""
+    known = project.once(services) if "depends_on" in source.text and "include:" not in source.text else []
+    for service in (service for service in known if service.stated.path == source.path):
+        needed = dig(service.settings, "depends_on", default={}) or dig(service.settings, "depends_on", default=[])
+        for name in set(strings(list(needed))) - {other.name for other in known}:
+            if line := next((line for line in source.added_lines if name in line), None):
+                problem, stated = f"depends on {name}, which is not a service", [other.stated for other in known]
+                yield _finding(source, line, problem, stated, "Name one of the services")
+
+
 def copies(source: Source, project: Project) -> Iterator[Result]:
     """What an image copies may be built first, so only a file that is really somewhere else is a misfit."""
     for line in source.added_lines if source.kind == "Dockerfile" else ():
         found = re.fullmatch(r"COPY (?:\./)?([\w./-]+\.\w+) \S+", line.strip())
         elsewhere = project.named(re.escape(name_of(found[1]))) if found else []
         if found and elsewhere and not any(f"/{file}".endswith(f"/{found[1]}") for file in elsewhere):
-            yield Finding(
-                identity=f"{source.path}:{found[1]}",
-                aspect="tasks",
-                dimension="environment",
-                description=f"{source.path} copies {found[1]}, but that file is at {elsewhere[0]}.",
-                severity="significant",
-                impact="The build fails.",
-                in_result=[source.cite(line)],
-                in_context=[project.cite(elsewhere[0])],
-                directions=[(f"Copy {elsewhere[0]} instead", "The image builds.")],
-            )
+            problem = f"copies {found[1]}, but that file is at {elsewhere[0]}"
+            yield _finding(source, line, problem, [project.cite(elsewhere[0])], f"Copy {elsewhere[0]} instead")
+
+
+def _finding(source: Source, line: str, problem: str, stated: list[Citation], direction: str) -> Finding:
+    return Finding(
+        identity=f"{source.path}:{problem}",
+        aspect="tasks",
+        dimension="environment",
+        description=f"{source.path} {problem}.",
+        severity="significant",
+        impact="The container is not built, or does not start.",
+        in_result=[source.cite(line)],
+        in_context=stated,
+        directions=[(direction, "The container comes up.")],
+    )

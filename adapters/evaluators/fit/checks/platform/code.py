@@ -1,4 +1,4 @@
-"""Code that counts on one operating system, one person's machine, or Node."""
+"""Code that counts on one operating system, one person's machine, Node or a browser."""
 
 import posixpath
 import re
@@ -89,6 +89,14 @@ def without_node(source: Source, project: Project) -> Iterator[Finding]:
         return
     if not any(project.precedents(source.path, "", Import, _is_nodes)):
         yield from failing(source, needed[0].module, needed[0].line, [machine])
+
+
+def without_browser(source: Source, project: Project) -> Iterator[Finding]:
+    for name, line in source.new_names if source.kind == "JavaScript" and source.role == "source" else ():
+        if (part := name.partition(".")[0]) in ("localStorage", "sessionStorage", "document"):
+            stated = project.find(project.nearest(source.path, "package.json"), r'"react-native"\s*:\s*"[~^]?\d')
+            if stated and not has(project, source.path, ["react-dom", "react-native-web"]):
+                yield from failing(source, part, line, [Machine("React Native", stated)])
 
 
 def _is_nodes(fact: Import) -> bool:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Finding
 from epistemics.adapters.evaluators.fit.checks.platform.finding import FOR_ONE_SYSTEM, failing, knows_its_system
-from epistemics.adapters.evaluators.fit.context.machines import Machine, everywhere, machine, running
-from epistemics.adapters.evaluators.fit.facts import Bashism, Command
+from epistemics.adapters.evaluators.fit.context.machines import Machine, everywhere, machine, running, shipping
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Bashism, Command
 from epistemics.adapters.evaluators.fit.layout import name_of
 from epistemics.adapters.evaluators.fit.project import Project
 from epistemics.adapters.evaluators.fit.tables import table
@@ -20,6 +21,7 @@ NOT_ON_WINDOWS = {
     "Python": r"(?:rm|cp|mv|chmod|cat|sed|grep|ls|which|touch)(?: |$)",
     "YAML": r"rm -rf|env \w+=|source |chmod ",
 }
+_SMALL = re.compile(r"(?:^FROM|image:) +(?:alpine\b|(?:python|node|debian):\S*(?:slim|alpine))")
 # The ways of bash that a system's plain sh has too: BusyBox has a few, and dash none.
 IN_PLAIN_SH = {
     "Alpine": ("[[ ]]", "source", "the function keyword", "<( )", "a substring or a substitution in ${ }"),
@@ -34,9 +36,18 @@ def programs(source: Source, project: Project) -> Iterator[Finding]:
                 machines = _machines(source, project, command) or _elsewhere(source, project, command, systems)
                 lacking = (item for item in machines if item.system not in systems and not _installs(item, command))
                 yield from failing(source, found[0].strip(), command.line, lacking)
-        if source.kind == "Dockerfile" and re.match(r"RUN (?!\[)", command.line):
+        if re.match(r"RUN (?!\[)", command.line) or re.fullmatch(r"(?:/bin/)?sh", command.words[0]):
             bare = (item for item in _machines(source, project, command) if item.system == "a bare image")
             yield from failing(source, "a shell", command.line, bare)
+
+
+def left_out(source: Source, project: Project) -> Iterator[Finding]:
+    """Programs that the small editions of the official images do without."""
+    for command in (command for command in _commands(source) if command.words[0] in ("curl", "git")):
+        small = (item for item in _machines(source, project, command) if _SMALL.search(item.stated.quote))
+        installs = re.compile(rf"(?s)\b(?:install|add)\b.*\s{command.words[0]}(?:[=\s]|$)")
+        lacking = (replace(item, system="a small image") for item in small if not installs.search(item.setup))
+        yield from failing(source, command.words[0], command.line, lacking)
 
 
 def unix_shell(source: Source, project: Project) -> Iterator[Finding]:
@@ -51,10 +62,10 @@ def unix_shell(source: Source, project: Project) -> Iterator[Finding]:
 
 
 def architecture(source: Source, project: Project) -> Iterator[Finding]:
-    for command in _commands(source) if source.kind == "Dockerfile" and "TARGETARCH" not in source.text else ():
-        if found := re.search(r"\S*(?:amd64|x86[-_]64)\S*", " ".join(command.words)):
+    for line in source.added_lines if source.kind == "Dockerfile" and "TARGETARCH" not in source.text else ():
+        if not re.match(r"\s*(?:#|FROM)", line) and (found := re.search(r"\S*(?:amd64|x86[-_]64)\S*", line[:QUOTED])):
             stated = (project.cite(file, "linux/arm") for file in project.mentioning(source.path, "linux/arm"))
-            yield from failing(source, name_of(found[0]), command.line, (Machine("ARM", item) for item in stated))
+            yield from failing(source, name_of(found[0]), line, (Machine("ARM", item) for item in stated))
 
 
 def script(source: Source, project: Project) -> Iterator[Finding]:
@@ -71,9 +82,8 @@ def script(source: Source, project: Project) -> Iterator[Finding]:
 
 
 def _commands(source: Source) -> list[Command]:
-    if source.kind == "prose" or (
-        languages.family(source.kind) and (source.role == "test" or knows_its_system(source))
-    ):
+    is_spared = languages.family(source.kind) and (source.role == "test" or knows_its_system(source))
+    if source.kind == "prose" or is_spared:
         return []
     return [fact for fact in source.new(Command) if not fact.guarded]
 
@@ -81,6 +91,8 @@ def _commands(source: Source) -> list[Command]:
 def _machines(source: Source, project: Project, command: Command) -> list[Machine]:
     if source.kind in ("shell", "Makefile"):
         return project.once(running, source.path)
+    if languages.family(source.kind):
+        return shipping(project, source.path) if source.role == "source" else []
     return [item for label in command.on for item in machine(project, source.path, label)]
 
 

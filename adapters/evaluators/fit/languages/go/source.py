@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import tree_sitter_go
 from tree_sitter import Language, Node
 
-from epistemics.adapters.evaluators.fit.facts import Fact, Feature, Habit, Import, Setting, Text, Use, version
+from epistemics.adapters.evaluators.fit.facts import Command, Fact, Feature, Habit, Import, Setting, Text, Use, version
 from epistemics.adapters.evaluators.fit.languages import habits
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, above, arguments, text
 from epistemics.adapters.evaluators.fit.tables import table
@@ -15,6 +16,7 @@ _GO = Language(tree_sitter_go.language())
 
 BUILT_IN = {"min": "1.21", "max": "1.21", "clear": "1.21", ".PathValue": "1.22"}
 _INTEGER = re.compile(r"u?int\d*|byte")
+_ROUTE = re.compile(r'\("[A-Z]+ /')
 _STRINGS = ("interpreted_string_literal", "raw_string_literal")
 
 
@@ -26,7 +28,7 @@ def facts(path: str, source: str) -> Iterator[Fact]:
     uses = [Use(name, constrained, line=tree.line(node)) for name, node in _uses(tree, packages)]
     named = uses + [Use(module, line=tree.line(node)) for node, module in specs.items()]
     yield from (Import(module, line=tree.line(node)) for node, module in specs.items())
-    yield from (*uses, *_settings(tree), *_habits(path, tree, named))
+    yield from (*uses, *_settings(tree), *_commands(tree, constrained), *_habits(path, tree, named))
     if not re.search(r"(?m)^//go:build .*go1\.", source):
         yield from _features(tree, named)
     yield from (Text("string", text(node)[1:-1], line=tree.line(node)) for node in tree.of(*_STRINGS))
@@ -57,9 +59,7 @@ def _features(tree: Tree, uses: Sequence[Use]) -> Iterator[Feature]:
     found += [("any", "1.18", node) for node in tree.of("type_identifier") if text(node) == "any"]
     found += [("range over an integer", "1.22", node) for node in tree.of("range_clause") if _counts(tree, node)]
     for call in tree.of("call_expression"):
-        if re.search(r"\.Handle(?:Func)?$", text(call, "function")) and re.match(
-            r'\("[A-Z]+ /', text(call, "arguments")
-        ):
+        if text(call, "function").endswith((".Handle", ".HandleFunc")) and _ROUTE.match(text(call, "arguments")):
             found.append(("a method in a route pattern", "1.22", call))
     yield from (Feature(name, "Go", version(since), line=tree.line(node)) for name, since, node in found)
     for use in uses:
@@ -93,6 +93,12 @@ def _settings(tree: Tree) -> Iterator[Setting]:
                 yield Setting(text(given[0])[1:-1], line=tree.line(call))
 
 
+def _commands(tree: Tree, guarded: bool) -> Iterator[Command]:
+    for call in (call for call in tree.of("call_expression") if text(call, "function") == "exec.Command"):
+        if words := tuple(text(node)[1:-1] for node in takewhile(lambda node: node.type in _STRINGS, arguments(call))):
+            yield Command(words, guarded=guarded, line=tree.line(call))
+
+
 def _habits(path: str, tree: Tree, uses: Sequence[Use]) -> Iterator[Habit]:
     package = tree.of("package_clause")[:1]
     yield from habits.shared(path, tree, uses, "Go", is_program="package main" in map(text, package))
@@ -100,6 +106,9 @@ def _habits(path: str, tree: Tree, uses: Sequence[Use]) -> Iterator[Habit]:
     for call in tree.of("call_expression"):
         if text(call, "function") == "fmt.Errorf" and text(call).endswith(" err)"):
             yield Habit("error wrapping", "%w" if "%w" in text(call) else "%v", line=tree.line(call))
+    tags = ((re.search(r'json:"[a-z]+([_A-Z])', text(node)), node) for node in tree.of("raw_string_literal"))
+    keys = (("snake_case" if found[1] == "_" else "camelCase", node) for found, node in tags if found)
+    yield from habits.dominant("JSON keys", keys, tree)
     for node in package if path.endswith("_test.go") else ():
         outside = text(node).endswith("_test")
         yield Habit("the test package", "a _test package" if outside else "the code's own", line=tree.line(node))

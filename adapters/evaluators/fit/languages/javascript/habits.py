@@ -14,16 +14,19 @@ from epistemics.adapters.evaluators.fit.tables import table
 _TRANSLATE = re.compile(r"(?:[\w$]+\.)*(?:\$?t|translate|formatMessage|gettext|__|useTranslations?|useIntl)")
 _SHOW = re.compile(r"(?:window\.)?(?:alert|confirm|notify|setError|(?:toast|message)(?:\.(?:success|error|info))?)")
 _MATCHERS = {"Chai's": r"\)\s*\.(?:not\.)?to\.", "Jest's": r"\)\s*\.(?:not\.)?to(?:Be|Equal|Have|Throw)"}
+_FRAMED = re.compile(r"(?:^|/)(?:pages|app|routes)/|\b(?:index|App|main)\.")
 _TRANSLATED = ("Trans", "FormattedMessage", "Translate")
 _STATEMENTS = ("import_statement", "lexical_declaration", "expression_statement", "return_statement")
 _LOCALISED = re.compile(r".*\.toLocale(?:Date|Time)?String|Intl\.\w+Format", re.DOTALL)
 
 
 def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Fact]:
-    is_program = tree.source.startswith("#!") or bool(re.search(r"(?:^|/)(?:cli|bin|commands)\b", path))
+    is_program = tree.source.startswith("#!") or bool(re.search(r"(?:^|/)(?:cli|bin|commands|logger)\b", path))
     yield from habits.shared(path, tree, uses, "JavaScript", is_program=is_program)
     yield from habits.quotes((node for node in tree.of("string") if parent_type(node) != "jsx_attribute"), tree)
-    yield from habits.naming((node.child_by_field_name("name") for node in tree.of("function_declaration")), tree)
+    arrows = (node.parent for node in tree.of("arrow_function") if parent_type(node) == "variable_declarator")
+    functions = filter(None, (*tree.of("function_declaration"), *arrows))
+    yield from habits.naming((node.child_by_field_name("name") for node in functions), tree)
     statements = (node for node in tree.of(*_STATEMENTS) if parent_type(node) != "for_statement")
     ends = (("semicolons" if node.children[-1].type == ";" else "no semicolons", node) for node in statements)
     yield from habits.dominant("semicolons", ends, tree)
@@ -35,17 +38,16 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
         if fact.module.endswith((".css", ".scss")) and fact.module.startswith("./") and path.endswith("x"):
             yield Habit("style sheets", "CSS modules" if ".module." in fact.module else "global CSS", line=fact.line)
     yield from _tests(tree, imported, uses) if role(path) == "test" else _interface(tree, uses)
+    yield from _exports(path, tree)
+
+
+def _exports(path: str, tree: Tree) -> Iterator[Habit]:
     exports = [node for node in tree.of("export_statement") if not re.match(r"export (?:type|interface)", text(node))]
     default = [node for node in exports if text(node).startswith("export default")]
     # Frameworks ask for a default export from pages and settings.
-    if (
-        exports
-        and role(path) == "source"
-        and not re.search(r"(?:^|/)(?:pages|app|routes)/|\b(?:index|App|main)\.", path)
-    ):
-        yield Habit(
-            "exports", "a default export" if default else "named exports", line=tree.line((default or exports)[0])
-        )
+    if exports and role(path) == "source" and not _FRAMED.search(path):
+        choice = "a default export" if default else "named exports"
+        yield Habit("exports", choice, line=tree.line((default or exports)[0]))
 
 
 def _tests(tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Habit]:
@@ -81,10 +83,8 @@ def _interface(tree: Tree, uses: Sequence[Use]) -> Iterator[Fact]:
         yield Habit("components", "functions", line=tree.line(elements[0]))
     shown = []
     for node in elements:
-        tag, given = (
-            text(node, "name"),
-            {text(item.children[0]): item for item in node.children_by_field_name("attribute")},
-        )
+        tag = text(node, "name")
+        given = {text(item.children[0]): item for item in node.children_by_field_name("attribute")}
         if tag in _TRANSLATED:
             yield Habit("interface text", "translations", line=tree.line(node))
         elif node.type == "jsx_opening_element" and node.parent and tag not in ("code", "pre", "kbd"):

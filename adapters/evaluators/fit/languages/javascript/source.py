@@ -70,6 +70,8 @@ def _is_guard(node: Node) -> bool:
 
 
 def _for_types(node: Node) -> bool:
+    if node.type == "call_expression":
+        return any(re.match("type_|interface_", parent.type) for parent in above(node))
     return bool(re.match(r"(?:import|export)\s+(?:type\s|\{(?:\s*type\s[^,}]+,?)+\s*\})", text(node)))
 
 
@@ -94,6 +96,7 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
 
     for node, module in loads(tree):
         yield from (use(name, node) for _, name in bindings(node, module))
+        yield from [use(f"{module}.default", node)] if re.match(r"import (?!type )\w", text(node)) else []
     sets = {text(node, "name") for node in tree.of("variable_declarator") if text(node, "value").startswith("new Set")}
     sets.add("new Set")
     inner = {node.child_by_field_name("object") for node in tree.of("member_expression")}

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from epistemics.adapters.evaluators.fit.facts import Fact, Habit, Import, Text, Use
 from epistemics.adapters.evaluators.fit.languages import habits
 from epistemics.adapters.evaluators.fit.languages.python.names import literal
-from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
+from epistemics.adapters.evaluators.fit.languages.tree import Tree, above, arguments, parent_type, text
 from epistemics.adapters.evaluators.fit.layout import role
 
 DOCSTRINGS = {"Google style": r"\n\s*(?:Args|Returns):\n", "NumPy style": r"\n\s*-{4,}\n", "Sphinx style": r":param\s"}
@@ -23,11 +23,10 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
     named = [*uses, *(Use(fact.module, line=fact.line) for fact in imported)]
     yield from habits.shared(path, tree, named, "Python", is_program=is_program)
     yield from habits.quotes(tree.of("string"), tree)
-    functions = tree.of("function_definition")
-    free = [node for node in functions if node.start_point.column == 0]  # a method's name may be its parent's choice
-    free = [node for node in free if not text(node, "name").startswith(("setUp", "tearDown"))]
+    functions, is_test = tree.of("function_definition"), role(path) == "test"
+    free = (node for node in functions if _is_freely_named(node) and not (is_test and node.start_point.column))
     yield from habits.naming((node.child_by_field_name("name") for node in free), tree)
-    yield from _tests(tree, functions) if role(path) == "test" else _functions(path, tree, functions)
+    yield from _tests(tree, functions) if is_test else _functions(path, tree, functions)
     yield from _calls(tree)
     yield from habits.dominant("string formatting", _formatting(tree), tree)
     yield from habits.dominant("annotations", _annotations(tree), tree)
@@ -42,6 +41,12 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
     for fact in (fact for fact in imported if not fact.guarded and f"\n{fact.line}" in f"\n{tree.source}"):
         if fact.module.startswith(".") or fact.module.partition(".")[0] in folders:
             yield Habit("own imports", "relative ones" if fact.module[0] == "." else "absolute ones", line=fact.line)
+
+
+def _is_freely_named(function: Node) -> bool:
+    """A method's name may be its parent's choice."""
+    inherits = any(text(node, "superclasses") for node in above(function) if node.type == "class_definition")
+    return not inherits and not text(function, "name").startswith(("setUp", "tearDown"))
 
 
 def _functions(path: str, tree: Tree, functions: Sequence[Node]) -> Iterator[Habit]:
@@ -87,10 +92,13 @@ def _docstring(definition: Node) -> str:
 def _tests(tree: Tree, functions: Sequence[Node]) -> Iterator[Habit]:
     cases = [node for node in tree.of("class_definition") if "TestCase" in text(node, "superclasses")]
     tests = [node for node in functions if text(node, "name").startswith("test")]
+    cases = [node for node in cases if any(node in above(test) for test in tests)]
     if cases:
         yield Habit("test style", "unittest classes", line=tree.line(cases[0]))
     elif tests and "self.assert" not in tree.source:
         yield Habit("test style", "plain pytest tests", line=tree.line(tests[0]))
+        for test in tests:
+            yield Habit("grouping", "classes" if test.start_point.column else "functions", line=tree.line(test))
 
 
 def _calls(tree: Tree) -> Iterator[Fact]:

@@ -96,13 +96,10 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
     for call in tree.of("call"):
         function = call.child_by_field_name("function")
         if method := text(function, "attribute"):
-            yield from [] if method in names.bound else [use(f".{method}", call)]
+            yield from (use(f".{method}{form}", call) for form in _forms(call) if method not in names.bound)
             yield from (use(name, call) for name in [names.method(function)] if name)
         if name := names.of(function):
-            yield use(name, call)
-            yield from [use(f"{name}(_)", call)] if "load" in name and len(arguments(call)) == 1 else []
-            keywords = (text(argument, "name") for argument in arguments(call) if argument.type == "keyword_argument")
-            yield from (use(f"{name}({keyword}=)", call) for keyword in keywords)
+            yield from (use(f"{name}{form}", call) for form in _forms(call))
     for body in (node.children[-1] for node in tree.of("class_definition")):
         fields = (item for statement in body.named_children for item in statement.children if item.type == "assignment")
         yield from (use(f".{text(field, 'left')}", field) for field in fields)
@@ -110,6 +107,15 @@ def _uses(tree: Tree, names: Names) -> Iterator[Use]:
     yield from (use(f".{text(node, 'attribute')}", node) for node in decorators if node.type == "attribute")
     yield from (use(_CONSTRUCTS[node.type], node) for node in tree.of(*_CONSTRUCTS))
     yield from (use("except:", node) for node in tree.of("except_clause") if not text(node, "value"))
+
+
+def _forms(call: Node) -> Iterator[str]:
+    """The ways of calling that tell one version from another."""
+    given = arguments(call)
+    yield ""
+    yield from (f"({text(node, 'name')}=)" for node in given if node.type == "keyword_argument")
+    if len(given) == 1:
+        yield from ["([])"] if given[0].type == "list" else ["(_)"] if "load" in text(call, "function")[-20:] else []
 
 
 def _commands(tree: Tree, names: Names) -> Iterator[Command]:

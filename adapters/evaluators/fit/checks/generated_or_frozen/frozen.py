@@ -1,0 +1,112 @@
+"""Edits to files that belong to somebody else, or that have been released."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Finding
+from epistemics.adapters.evaluators.fit.checks.generated_or_frozen.finding import misplaced
+from epistemics.adapters.evaluators.fit.context.origins import attribute
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation
+from epistemics.adapters.evaluators.fit.layout import folders_above, name_of
+from epistemics.adapters.evaluators.fit.project import Project
+
+_VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]party|node_modules)/|\.min\.(?:js|css)$")
+_COPIED = r"(?i)^\W*(?:this [\w ]{0,30})?(?:vendored|copied|synced|mirrored) (?:copy of|from)\b"
+_UPGRADE = re.compile(r"go\.mod|modules\.txt|vendor\w*\.\w+$|\.patch$|package\.json")
+_FROZEN = re.compile(r"""\s*(?:#|//|/?\*|<!--|--|"{3})\s*(?:FROZEN\b|(?i:this (?:file|module|api|schema) is frozen))""")
+_MIGRATION = re.compile(r"(?:^|/)(?:migrations?|migrate|alembic/versions)/(?:versions/)?(?=[^/]*\d)")
+_CHANGELOG = r"(?i)(?:changelog|changes|history|news|releases)(?:\.\w+)?"
+_RELEASE = re.compile(r"#{1,3} .*?(?:(?i:unreleased|upcoming|next)|(\d+\.\d+[\w.-]*))")
+
+
+def vendored(source: Source, project: Project) -> Iterator[Finding]:
+    readmes = (project.find(f"{folder}README.md", _COPIED) for folder in folders_above(source.path) if folder)
+    mark = attribute(project, source.path, "linguist-vendored") or next(filter(None, readmes), None)
+    if (mark or _VENDORED.search(source.path)) and not any(map(_UPGRADE.search, project.changed)):
+        folders = filter(_VENDORED.search, folders_above(source.path))
+        beside = (file for folder in folders for file in project.inside(folder))
+        notes = [project.cite(file) for file in beside if re.search(r"README|modules\.txt|vendor\w*\.txt", file)]
+        stated = [*filter(None, [mark]), *notes] or [project.cite(source.path)]
+        problem, impact = "is a copy of somebody else's code", "The next update of the copy undoes the edit."
+        yield misplaced(source, problem, impact, stated, "Make the change outside the copy")
+
+
+def marked(source: Source, project: Project) -> Iterator[Finding]:
+    head = source.before.split("\n", 5)[:5]
+    if (line := next(filter(_FROZEN.match, head), None)) and _code(source.before) != _code(source.text):
+        stated, impact = [Citation(source.path, line.strip()[:QUOTED])], "Those who count on it as it was may break."
+        yield misplaced(source, "is marked as frozen", impact, stated, "Make the change in a file that is not frozen")
+
+
+def migration(source: Source, project: Project) -> Iterator[Finding]:
+    """One that has shipped, or that another builds on, has been applied somewhere."""
+    if not (found := _MIGRATION.search(source.path)) or _code(source.before) == _code(source.text):
+        return
+    folder = source.path[: found.end()]
+    name = re.split(r"[/.]", source.path.removeprefix(folder))[0]
+    others = [
+        file
+        for file in project.under(folder)
+        if file not in project.changed and name not in file and _MIGRATION.search(file)
+    ]
+    if revision := re.search(r"""(?m)^revision\b.*["'](\w+)["']""", source.before):
+        later = [file for file in others if re.search(rf"down_revision.*{revision[1]}", project.text(file) or "")]
+    else:
+        later = [file for file in others if _number(file.removeprefix(folder)) > _number(name)]
+    logged = [
+        (release, Citation(log, line))
+        for log in project.named(_CHANGELOG)
+        for release, line in _entries(project.text(log) or "")
+        if name in line
+    ]
+    if logged and not any(release for release, _ in logged):
+        return
+    tagged = _tagged(project, source.path)
+    if stated := [*(line for _, line in logged), *map(project.cite, later[:2]), *tagged]:
+        problem = "is a migration that has been released or built upon"
+        impact = "Databases that have already applied it never get the edit."
+        finding = misplaced(source, problem, impact, stated, "Put the edit in a new migration")
+        yield replace(finding, condition="" if logged or tagged else "Whether it has been applied anywhere.")
+
+
+def _tagged(project: Project, path: str) -> list[Citation]:
+    """The latest tag, if it has the file."""
+    git = project.repository.lines
+    tags = git("for-each-ref", "--count=1", "--sort=-creatordate", "--format=%(refname)", "refs/tags")
+    return [Citation("git tag", tag) for tag in tags if git("ls-tree", "--name-only", tag, "--", f":(literal){path}")]
+
+
+def release(source: Source, project: Project) -> Iterator[Finding]:
+    if not re.fullmatch(_CHANGELOG, name_of(source.path)):
+        return
+    before, after = Counter(number for number, _ in _entries(source.before)), list(_entries(source.text))
+    grown, added = Counter(number for number, _ in after) - before, set(map(str.strip, source.added_lines))
+    for number, line in after:
+        if number and before[number] and grown[number] and line in added:
+            heading = project.cite(source.path, rf"^#.*{re.escape(number)}")
+            if re.search(r"\d{4}-\d\d-\d\d", heading.quote) or re.search(r"(?im)^#.*unreleased", source.before):
+                problem = f"adds to {number}, which is already released"
+                impact = f"It credits {number} with something that it does not have."
+                finding = misplaced(source, problem, impact, [heading], "Move the entry to the next release")
+                yield replace(finding, in_result=[source.cite(line)])
+
+
+def _entries(changelog: str) -> Iterator[tuple[str, str]]:
+    """Each item of a list, with its release, which is empty for what is not yet released."""
+    release = ""
+    for line in map(str.strip, changelog.splitlines()):
+        if heading := _RELEASE.match(line):
+            release = "" if "unreleased" in line.lower() else heading[1] or ""
+        elif line.startswith(("- ", "* ")):
+            yield release, line
+
+
+def _number(name: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d{1,20}", re.split(r"[A-Za-z]{2}", name)[0])]
+
+
+def _code(text: str) -> list[str]:
+    return re.sub(r"(?m)^\s*(?:--|#|//).*", "", text).split()
