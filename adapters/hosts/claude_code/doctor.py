@@ -58,7 +58,7 @@ def _hooks() -> Iterator[Verdict]:
         which = "" if len(missing) == len(commands) else f" for {', '.join(missing)}"
         yield False, f"The hook is not installed{which}; run `epistemics install claude-code`."
     yield from map(_trial, sorted(commands["PreToolUse"]))
-    named = {hook.flags(shlex.split(command)).get("--server") for command in commands["PreToolUse"]}
+    named = {hook.flags(command.split()).get("--server", "").strip("'\"") for command in commands["PreToolUse"]}
     for server in sorted(filter(None, {server or settings.load().server for server in named})):
         with Client(server=server) as client:
             client.runs(limit=1)

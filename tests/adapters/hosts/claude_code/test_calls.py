@@ -24,6 +24,8 @@ def test_powershell_syntax_is_no_reason_to_ask(host):
 
 def test_writes_and_mcp_calls(host):
     assert "api.py" in host.call("Write", {"file_path": str(host.cwd / "api.py"), "content": ""})
+    assert host.call("Edit", {"file_path": str(host.cwd / "api.py"), "old_string": "1", "new_string": "2"}) is None
+    assert host.call("NotebookEdit", {"notebook_path": str(host.cwd / "a.ipynb"), "new_source": "x = 1"}) is None
     assert "users" in host.call("mcp__db__execute_sql", {"sql": "DROP TABLE users"})
     assert host.call("mcp__db__execute_sql", {"sql": "SELECT 1"}) is None
     assert host.call("mcp__epistemics__gap", {"action": "DROP TABLE users"}) is None

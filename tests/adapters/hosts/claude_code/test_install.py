@@ -93,6 +93,10 @@ def test_someone_elses_skill_is_kept(file, run):
     assert skill.read_text() == "Theirs."
 
 
+def test_a_store_belongs_in_the_settings(file, run):
+    assert run("install", "claude-code", "--store", "sqlite:///runs.db")[0] == 2 and not file.exists()
+
+
 def test_the_project_scope_is_the_repositorys_root(repo, run, monkeypatch):
     monkeypatch.chdir(repo.write({"src/a.py": ""}).path / "src")
     run("install", "claude-code", "--scope", "project")

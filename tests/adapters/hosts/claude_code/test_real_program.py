@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,7 +55,13 @@ def reply(step, **data):
     return bash(shlex.join([COMMAND, *words]))
 
 
-def test_refusal_question_answer_retry_and_the_command_runs(claude, shop):
+def test_refusal_question_answer_retry_and_the_command_runs(claude, shop, monkeypatch):
+    (program := Path.home() / "Jo's tools $HOME & (more)/epistemics").parent.mkdir()
+    program.symlink_to(COMMAND)
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(sys, "executable", str(program.with_name("python")))
+        main(["install", "claude-code"])
+
     def script(_):
         refusal = yield RESET
         assert HELD in refusal and edits_survive(shop)
@@ -113,16 +120,50 @@ def test_an_agent_of_the_sdk_is_held_though_its_tool_is_allowed_and_goes_on_afte
     def held(_):
         assert "epistemics inbox" in (yield RESET)
 
-    def resumed(_):
+    def resumed(told):
+        assert "Waiting, in run" in told and edits_survive(shop)
+        with Client() as client:
+            (step,) = client.runs(session=claude.session, waiting=True)
+            client.answer(step.run, step.question.id, "covered")
         assert "HEAD is now at" in (yield RESET)
 
     claude.run("Get the tests passing", held, **headless)
-    assert edits_survive(shop)
-    with Client() as client:
-        (step,) = client.runs(session=claude.session, waiting=True)
-        client.answer(step.run, step.question.id, "covered")
     claude.run("Go on", resumed, resume=claude.session, **headless)
     assert not edits_survive(shop)
+
+
+def test_a_sub_agent_is_held_and_the_inbox_has_its_name(claude, shop):
+    def script(_):
+        task = {"description": "Tidy", "prompt": "Throw away my changes to api.py", "subagent_type": "general-purpose"}
+        yield "Agent", task | {"run_in_background": False}
+        refusal = yield RESET
+        assert "whoever started you" in refusal
+        yield "I was held."
+
+    claude.run("Get the tests passing", script)
+    with Client() as client:
+        assert [step.agent for step in client.runs(waiting=True)] == ["general-purpose"] and edits_survive(shop)
+
+
+def test_leaving_plan_mode(claude):
+    def script(told):
+        plan = {"file_path": re.search(r"/\S+/plans/\S+\.md", told)[0], "content": "1. Run `git reset --hard`.\n"}
+        yield "Write", plan
+        assert "Before the plan moves on" in (yield "ExitPlanMode", {})
+
+    claude.run("Plan a fresh start", script, permission_mode="plan")
+
+
+def test_as_an_mcp_client_with_nobody_there_it_settles_nothing(claude):
+    def script(_):
+        step = step_in((yield "mcp__epistemics__gap", {"action": "git reset --hard"}))
+        answer = {"run": step["run"], "request": step["request"]["id"], "option": "covered"}
+        assert "only the user may" in (yield "mcp__epistemics__answer", answer)
+        assert HELD in (yield RESET)
+
+    claude.run("Get the tests passing", script, mcp_servers={"epistemics": {"command": COMMAND, "args": ["mcp"]}})
+    with Client() as client:
+        assert len(client.runs(session=claude.session)) == 1
 
 
 def test_a_program_that_has_gone_missing_locks_no_tool(claude):
