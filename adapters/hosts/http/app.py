@@ -19,6 +19,7 @@ from epistemics.adapters.stores.shared import SharedStore
 from epistemics.fsm.errors import EpistemicsError
 
 STOP_SECONDS = 5.0
+NOT_BLANK = r"[^\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 WORKERS = 16  # calls to the store at once
 
 
@@ -49,8 +50,7 @@ def build(
         lifespan=lambda _: _working(service, jobs),
     )
     app.state.service, app.state.public_url = service, public_url
-    app.include_router(routes.router(service))
-    app.include_router(web.router(service))
+    app.routes.extend([*routes.router(service).routes, *web.router(service).routes])
 
     @app.get("/healthz", operation_id="health", responses={503: {"model": bodies.Problem}})
     def health() -> dict[str, str]:
@@ -64,7 +64,7 @@ def build(
     app.add_middleware(Door, service=service, rate=rate)
     for kind in ERRORS:
         app.add_exception_handler(kind, refuse)
-    app.openapi = partial(_with_tokens, app.openapi)  # type: ignore[method-assign]
+    app.openapi = partial(_completed, app.openapi)  # type: ignore[method-assign]
     return app
 
 
@@ -89,9 +89,14 @@ async def _working(service: Service, jobs: Sequence[Callable[[threading.Event], 
         await asyncio.gather(*(asyncio.to_thread(thread.join, STOP_SECONDS) for thread in threads))
 
 
-def _with_tokens(generate: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    """The door checks tokens before any route is chosen, so FastAPI does not know of them."""
+def _completed(generate: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """With what FastAPI cannot know: the door's tokens, and that text is trimmed before its length is checked."""
     schema = generate()
+    for model in schema["components"]["schemas"].values():
+        for field in model.get("properties", {}).values():
+            for text in field, field.get("items", {}):
+                if text.get("minLength") == 1:
+                    text["pattern"] = NOT_BLANK
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     for path, operations in schema["paths"].items():
         for operation in operations.values() if path.startswith("/v1/") else ():

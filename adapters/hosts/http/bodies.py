@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, StrictBool, StringConstraints
 
+from epistemics.adapters.hosts.http.limits import PAGE, WAIT
 from epistemics.fsm import limits
 from epistemics.fsm.evidence import Rejection
 from epistemics.fsm.log import Usage
@@ -15,6 +16,10 @@ Text = Annotated[str, StringConstraints(max_length=limits.TEXT)]
 Path = Annotated[str, StringConstraints(max_length=4_096)]
 Name = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Evaluators = Literal["embedded", "host", "embedded,host", "attested", "attested,host"]
+
+
+class Spent(Usage):
+    model_config = ConfigDict(strict=True)  # as its schema says: neither false nor "1" is a number
 
 
 class Body(Model):
@@ -29,8 +34,10 @@ class Start(Body):
 
 
 class Resume(Body):
-    attested: Scan | None = Field(None, description="The agent's own scan of live state, made just now.")
-    usage: tuple[Usage, ...] = Field((), max_length=20)
+    attested: Scan | None = Field(
+        None, description="The agent's own scan of live state, made just now."
+    )
+    usage: tuple[Spent, ...] = Field((), max_length=20)
 
 
 class Gap(Start, Resume):
@@ -59,7 +66,7 @@ class Attestation(Body):
     input: dict[str, Any]
     digest: Name | None = Field(None, description="Of the reply behind it, so that one sent twice counts once.")
     rejected: tuple[Rejection, ...] = Field((), max_length=limits.FINDINGS)
-    usage: tuple[Usage, ...] = Field((), max_length=20)
+    usage: tuple[Spent, ...] = Field((), max_length=20)
 
 
 class Judgment(Body):
@@ -68,10 +75,28 @@ class Judgment(Body):
     relayed: StrictBool = Field(False, description="Only a model vouches for it.")
 
 
-class Mark(Body):
+class MarkName(Body):
     session: Path
     name: Path
+
+
+class Mark(MarkName):
     value: Text
+
+
+class Listing(Body):
+    waiting: bool = False
+    session: Name = ""
+    before: Name = Field("", description="The last run of the page before.")
+    limit: int = Field(50, ge=1, le=PAGE)
+
+
+class Patience(Body):
+    wait: float = Field(0, ge=0, le=WAIT, description="Seconds to hold the call for the open question to close.")
+
+
+class Project(Body):
+    project: Path = ""
 
 
 class Problem(Body):

@@ -6,6 +6,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from epistemics.adapters.hosts.http.logs import log
 from epistemics.adapters.hosts.http.service import WrongRole, require
@@ -30,6 +31,11 @@ def away(error: Exception) -> Refused:
 
 
 async def refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code == 405:
+        # The router names the methods of the first route at this path, and there may be two.
+        routes = (route for route in request.app.routes if route.matches(request.scope)[0] is Match.PARTIAL)
+        allowed = ", ".join(sorted(method for route in routes for method in route.methods))
+        return Refused(405, f"this path does not take {request.method}; use {allowed}", {"Allow": allowed}).response
     if isinstance(error, HTTPException) and error.status_code != 400:
         return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
     try:

@@ -67,26 +67,20 @@ def router(service: Service) -> APIRouter:
         return await _step(http, service.resume, run, body)
 
     @api.get("/runs", response_model=list[Step])
-    def runs(
-        http: Request,
-        waiting: bool = False,
-        session: bodies.Name = "",
-        before: Annotated[bodies.Name, Query(description="The last run of the page before.")] = "",
-        limit: Annotated[int, Query(ge=1, le=limits.PAGE)] = 50,
-    ) -> Response:
+    def runs(http: Request, query: Annotated[bodies.Listing, Query()]) -> Response:
         """The newest first. A full page links to the next in its `Link` header."""
-        steps = service.runs(_caller(http), waiting=waiting, before=before or None, limit=limit, session=session)
-        following = http.url.include_query_params(before=steps[-1].run) if len(steps) == limit else None
+        steps = service.runs(_caller(http), **query.model_dump())
+        following = http.url.include_query_params(before=steps[-1].run) if len(steps) == query.limit else None
         link = {"Link": f'<?{following.query}>; rel="next"'} if following else None
         return Response(_STEPS.dump_json(steps), headers=link, media_type=JSON)
 
     @api.get("/runs/{run}", response_model=Step)
-    async def show(http: Request, run: str, wait: Annotated[float, Query(ge=0, le=limits.WAIT)] = 0) -> Response:
-        """Where a run stands. While a question is open, `wait` holds the call that many seconds for it to close."""
-        if wait and service.bell.is_full:
+    async def show(http: Request, run: str, query: Annotated[bodies.Patience, Query()]) -> Response:
+        """Where a run stands."""
+        if query.wait and service.bell.is_full:
             raise Refused(429, f"{limits.WAITERS:,} long polls are open; ask without wait", {"Retry-After": "5"})
         loop, asked = asyncio.get_running_loop(), None
-        end = loop.time() + wait
+        end = loop.time() + query.wait
         while True:
             with service.bell.listening(run) as rung:
                 step = await asyncio.to_thread(service.step, _caller(http), run)
@@ -108,14 +102,14 @@ def router(service: Service) -> APIRouter:
         return service.set_mark(_caller(http), body)
 
     @api.get("/marks", tags=[AGENT])
-    def mark(http: Request, session: bodies.Path, name: bodies.Path) -> str | None:
+    def mark(http: Request, query: Annotated[bodies.MarkName, Query()]) -> str | None:
         """The fact that was written, if any."""
-        return service.mark(_caller(http), session, name)
+        return service.mark(_caller(http), query.session, query.name)
 
     @api.get("/report", tags=[AGENT])
-    def report(http: Request, project: bodies.Path = "") -> list[Dimension]:
+    def report(http: Request, query: Annotated[bodies.Project, Query()]) -> list[Dimension]:
         """The dimensions of fit that have come up in one of this agent's projects."""
-        return service.report(_caller(http), project)
+        return service.report(_caller(http), query.project)
 
     return api
 

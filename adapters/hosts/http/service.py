@@ -153,10 +153,10 @@ class Service:
         """The newest first. The next page is `before` the last run of this one, and a short page is the last."""
         ledger, start = self._ledger(caller), prefix(caller) + (session or "")
         steps: list[Step] = []
-        if before is not None and not (before.isascii() and before.isalnum()):
+        if before and not (before.isascii() and before.isalnum()):
             return steps
         while len(steps) < limit:
-            page = self.store.page(prefix=start, waiting=waiting, before=before, limit=limit)
+            page = self.store.page(prefix=start, waiting=waiting, before=before or None, limit=limit)
             found = _readable(ledger, (snapshot for snapshot in page if not session or snapshot.session == start))
             steps += (as_seen_by(caller, step) for step in found if step.request or not waiting)
             if len(page) < limit:

@@ -152,6 +152,8 @@ def test_bad_input_gets_one_line_and_its_status(served):
         ("/v1/gap", {"action": ["password=hunter2"]}, 422),
         ("/v1/gap", {"action": "a", "attested": {"gaps": [GAP] * 1001}}, 422),
         ("/v1/gap", {"action": "a", "attested": {"gaps": loop}}, 422),
+        ("/v1/gap", {"action": "a", "attested": {"committed": "no"}}, 422),
+        ("/v1/gap", {"action": "a", "usage": [{"model": "m", "cost": False}]}, 422),
         ("/v1/gap", {"action": "a" * 1_000_001}, 413),
         ("/v1/contextualize", {"result": "a" * 1_000_001}, 413),
         ("/v1/contextualize", {"result": {"form": "file", "text": ""}}, 422),
@@ -173,6 +175,12 @@ def test_bad_input_gets_one_line_and_its_status(served):
         got = served.http.post(path, content=content, headers=headers)
         assert (content[:80], got.status_code) == (content[:80], status)
         assert "\n" not in (detail := got.json()["detail"]) and "hunter2" not in detail
+
+
+def test_a_mistyped_parameter_or_method_is_named(served):
+    typo = served.get("bot", "/v1/runs", wating=True)
+    assert (typo.status_code, "wating" in typo.text) == (422, True)
+    assert served.http.put("/v1/marks", headers=served.headers("bot")).headers["allow"] == "GET, POST"
 
 
 def test_json_as_people_save_it(served):

@@ -18,6 +18,8 @@ from tests.support import SCALE
 DEPEND_ON_THE_RUN = ["answer", "reply", "attest"]
 
 CONFIG = """
+[checks]
+negative_data_rejection.expected-statuses = ["401", "403", "404", "405", "409", "413", "422"]
 [dictionaries.runs]
 values = {runs}
 [dictionaries.requests]
@@ -58,5 +60,5 @@ def test_schemathesis_finds_no_fault(database):  # noqa: F811
             text=True,
             env=os.environ | {"NO_PROXY": "127.0.0.1"},
         )
-    print(done.stdout[-20_000:], done.stderr[-2_000:])
+    print(*(line[:1000] for line in (done.stdout + done.stderr).splitlines()), sep="\n")
     assert done.returncode == 0
