@@ -22,7 +22,7 @@ from epistemics.adapters.workspace.text import FILE_BYTES
 from epistemics.fsm import limits
 from epistemics.fsm.masking import take_text
 from tests.fuzz import scene
-from tests.player import HIGH, Player, cite, gap, mismatch
+from tests.player import HIGH, Player, gap, mismatch
 
 ANY = [*"a 1 ' \" ` ( [ { < = - * $ \\ / a. a, a: é".split(), " ", "\n", "a ", "a\n"]
 LOG = "\n".join(Player().decide(HIGH, gap("a")).answer("covered").settle().log) + "\n"
@@ -53,7 +53,10 @@ def check(action, **options):
 
 
 def quotes(source):
-    Player().start(f"{source}!").reply(gaps=[gap("a", evidence=cite("action", f"{source[len(source) // 2 :]}!"))])
+    """One long quote, and a short one for each 1,000 characters."""
+    starts = len(source) // 2, *[-40] * (len(source) // 1000)
+    evidence = [{"source": "action", "quote": f"{source[start:]}!"} for start in starts]
+    Player().start(f"{source}!").reply(gaps=[gap("a", evidence=evidence)])
 
 
 def configure(content):
@@ -103,11 +106,12 @@ SHELL += [
     "sudo ",
     "cp app.py @@; ",
     "mv a@@ b@@; rm b@@; ",
+    "x@@=1; ls; ",
     "echo a >@@\n",
 ]
 SQL = [
     "INSERT INTO t VALUES (@@);",
-    "DROP TABLE t@@;",
+    "DROP TABLE table_@@;",
     "DELETE FROM t WHERE …a = @@ OR …b",
     "DO $a@@$ ",
     "EXPLAIN (",
@@ -123,7 +127,7 @@ CALLS = [
 ]
 RULE = '[[checks]]\nname = "n@@"\nmatch = "deploy @@"\nquestion = "Q?"\n'
 SETTINGS = [RULE, '[[ignore]]\ncheck = "c"\npath = "@@"\nreason = "r"\n', "# a\n", "a = …[…"]
-PAST = limits.TEXT + 1
+PAST = limits.TEXT + 100
 
 READERS = {
     "masking": Reader(10_000, text(lambda words: take_text(words, "it")), SECRETS + ANY, PAST),
@@ -163,6 +167,15 @@ def memory(reader, unit, size):
     return peak
 
 
+def refusal(reader):
+    start = time.process_time()
+    try:
+        reader.read(reader.units[-1], reader.past)
+    except BadInput:
+        return f"refused in {(time.process_time() - start) * 1e3:.0f} ms"
+    raise AssertionError("it was not refused")
+
+
 def growth(measure, reader, unit):
     usual, large = measure(reader, unit, reader.usual), measure(reader, unit, 10 * reader.usual)
     return large / usual, large, unit
@@ -173,11 +186,10 @@ def report(name, reader, *, in_full):
     times, peaks = ([growth(measure, reader, unit) for unit in reader.units] for measure in (seconds, memory))
     for (ratio, large, unit), (held, peak, _) in zip(times, peaks, strict=True) if in_full else ():
         print(f"  x{ratio:5.1f} to {large * 1e3:7.1f} ms, x{held:5.1f} to {peak / 1e6:5.1f} MB  {unit!r:.50}")
-    refusal = f"{seconds(reader, reader.units[-1], reader.past) * 1e3:.1f} ms" if reader.past else "no limit"
     slowest = max(large for _, large, _ in times)
     print(
         f"{name:<12} {reader.usual:>7,} x10: time at worst x{max(times)[0]:.1f}, memory x{max(peaks)[0]:.1f},"
-        f" slowest {slowest * 1e3:.0f} ms; past the limit: {refusal}",
+        f" slowest {slowest * 1e3:.0f} ms; past the limit: {refusal(reader) if reader.past else 'none'}",
         flush=True,
     )
 
