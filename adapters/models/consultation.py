@@ -9,16 +9,16 @@ from typing import Any, TypeVar
 
 import pydantic_ai
 from pydantic import BaseModel
-from pydantic_ai import Agent, ModelRetry, NativeOutput, RunContext, ToolOutput, exceptions
+from pydantic_ai import Agent, ModelRetry, NativeOutput, RunContext, ToolOutput
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RunUsage, UsageLimits
 
-from epistemics.adapters.models.budget import REQUESTS, SECONDS, TOKENS, TOOLS, Budget
+from epistemics.adapters.models.budget import REQUESTS, TOKENS, Budget
 from epistemics.adapters.models.choice import Choice
+from epistemics.adapters.models.faults import UNFINISHED, ModelFault, cause_of
 from epistemics.adapters.models.schema import Narrowed
-from epistemics.fsm.errors import EpistemicsError, Fault
-from epistemics.fsm.intake import describe
+from epistemics.fsm.errors import Fault
 
 R = TypeVar("R", bound=BaseModel)
 Material = Mapping[str, Any]
@@ -28,29 +28,6 @@ Review = Callable[[R], Sequence[str]]  # its objections to a reply
 pydantic_ai.BANNER_ENABLED = False
 
 CHARACTERS_PER_TOKEN = 5  # more than any tokenizer averages, so that only what is sure to overspend goes unsent
-
-_REFUSED = "the model refused to answer"
-_CUT_OFF = f"the model's reply was cut off; raise {TOKENS}, or the server's own limit"
-_UNFINISHED = {"length": _CUT_OFF, "content_filter": _REFUSED, "error": "the model stopped at an error"}
-_CAUSES: dict[type[Exception], str] = {
-    TimeoutError: f"the model took more than {{budget.seconds:g}} seconds; try again, or raise {SECONDS}",
-    exceptions.UsageLimitExceeded: f"the budget of {{budget.tokens:,}} tokens or {REQUESTS} requests is spent; "
-    f"pass less text, or raise {TOKENS}",
-    exceptions.ContentFilterError: _REFUSED,
-    exceptions.OutputTokenLimitExceeded: _CUT_OFF,
-    exceptions.ModelHTTPError: "the model's server answered {error.status_code}: {error.body}",
-    exceptions.ModelConnectionError: "the model's server could not be reached: {error.message}",
-    exceptions.UnexpectedModelBehavior: "the model's reply was malformed: {error.message}",
-    exceptions.ModelAPIError: "the model's server gave no usable answer: {error.message}",
-}
-
-
-class ModelFault(Fault):
-    """What was spent on the way to it goes in the log too."""
-
-    def __init__(self, message: str, usage: Mapping[str, object]) -> None:
-        super().__init__(message)
-        self.usage = usage
 
 
 @dataclass
@@ -72,7 +49,7 @@ class Consultation:
             async with asyncio.timeout(budget.seconds):
                 return await self._converse(budget, prompt, material, form, review)
         except Exception as error:
-            raise ModelFault(_cause(error, budget), self.usage) from error
+            raise ModelFault(cause_of(error, budget), self.usage) from error
 
     async def _converse(
         self, budget: Budget, prompt: str, material: Material, form: type[R], review: Review[R]
@@ -87,7 +64,7 @@ class Consultation:
         @agent.output_validator
         def check(context: RunContext[None], reply: R) -> R:
             response = next(message for message in reversed(context.messages) if isinstance(message, ModelResponse))
-            if cause := _UNFINISHED.get(response.finish_reason or ""):
+            if cause := UNFINISHED.get(response.finish_reason or ""):
                 raise Fault(cause)  # What happens to parse may still lack the finding that mattered.
             replies.append(reply)
             if (objections := review(reply)) and len(replies) == 1:
@@ -117,13 +94,3 @@ class Consultation:
 
 def _prompt(name: str) -> str:
     return (files(__package__) / "prompts" / f"{name}.md").read_text("utf-8")
-
-
-def _cause(error: Exception, budget: Budget) -> str:
-    wording = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
-    if wording is None or isinstance(error, EpistemicsError):
-        return describe(error)
-    cause = wording.format(error=error, budget=budget)[:300].rstrip(".")
-    if budget.tools and ("malformed" in wording or "tool" in cause.lower()):  # prose, or a server that balks
-        return f"{cause}; if it cannot call tools, set {TOOLS}=off"
-    return cause

@@ -1,0 +1,42 @@
+"""How a model can fail, in words that name the way out."""
+
+from collections.abc import Mapping
+
+from pydantic_ai import exceptions
+
+from epistemics.adapters.models.budget import REQUESTS, SECONDS, TOKENS, TOOLS, Budget
+from epistemics.fsm.errors import EpistemicsError, Fault
+from epistemics.fsm.intake import describe
+
+_REFUSED = "the model refused to answer"
+_CUT_OFF = f"the model's reply was cut off; raise {TOKENS}, or the server's own limit"
+UNFINISHED = {"length": _CUT_OFF, "content_filter": _REFUSED, "error": "the model stopped at an error"}
+_CAUSES: dict[type[Exception], str] = {
+    TimeoutError: f"the model took more than {{budget.seconds:g}} seconds; try again, or raise {SECONDS}",
+    exceptions.UsageLimitExceeded: f"the budget of {{budget.tokens:,}} tokens or {REQUESTS} requests is spent; "
+    f"pass less text, or raise {TOKENS}",
+    exceptions.ContentFilterError: _REFUSED,
+    exceptions.OutputTokenLimitExceeded: _CUT_OFF,
+    exceptions.ModelHTTPError: "the model's server answered {error.status_code}: {error.body}",
+    exceptions.ModelConnectionError: "the model's server could not be reached: {error.message}",
+    exceptions.UnexpectedModelBehavior: "the model's reply was malformed: {error.message}",
+    exceptions.ModelAPIError: "the model's server gave no usable answer: {error.message}",
+}
+
+
+class ModelFault(Fault):
+    """What was spent on the way to it goes in the log too."""
+
+    def __init__(self, message: str, usage: Mapping[str, object]) -> None:
+        super().__init__(message)
+        self.usage = usage
+
+
+def cause_of(error: Exception, budget: Budget) -> str:
+    wording = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
+    if wording is None or isinstance(error, EpistemicsError):
+        return describe(error)
+    cause = wording.format(error=error, budget=budget)[:300].rstrip(".")
+    if budget.tools and ("malformed" in wording or "tool" in cause.lower()):  # prose, or a server that balks
+        return f"{cause}; if it cannot call tools, set {TOOLS}=off"
+    return cause
