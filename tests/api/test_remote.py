@@ -72,7 +72,6 @@ def test_a_cause_that_was_fixed_withdraws_the_question(served, dirty):
 
 
 @pytest.mark.parametrize("action", [RESET, "rm api.py", "echo > api.py", "git checkout -- ."])
-@pytest.mark.xfail(reason="the fingerprint of unsaved work holds its absolute path")
 def test_a_job_that_restarts_in_another_folder_finds_its_run(served, dirty, tmp_path, monkeypatch, action):
     asked = served.client().gap(action, session="job", cwd=dirty.path)
     shutil.copytree(dirty.path, second := tmp_path / "second", copy_function=shutil.copy)

@@ -34,9 +34,7 @@ class Start(Body):
 
 
 class Resume(Body):
-    attested: Scan | None = Field(
-        None, description="The agent's own scan of live state, made just now."
-    )
+    attested: Scan | None = Field(None, description="The agent's own scan of live state, made just now.")
     usage: tuple[Spent, ...] = Field((), max_length=20)
 
 
@@ -49,8 +47,22 @@ class Gap(Start, Resume):
     host_approves_plan: StrictBool = False
 
 
+class Work(Result):
+    """A result that is not text has its `files`, or the `base` of its change."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "anyOf": [
+                {"properties": {"form": {"const": "text"}}},
+                {"properties": {"files": {"minItems": 1}}, "required": ["files"]},
+                {"properties": {"base": {"type": "string", "minLength": 1}}, "required": ["base"]},
+            ]
+        }
+    )
+
+
 class Contextualize(Start):
-    result: Text | Result = Field(description="Text; or, as an object, what an agent that attests read for itself.")
+    result: Text | Work = Field(description="Text; or, as an object, what an agent that attests read for itself.")
     context: Text = ""
     project: Path = ""
     auto: StrictBool = False

@@ -95,7 +95,6 @@ def test_a_mistake_in_setting_up_gets_one_line(command, served):
         assert (words, status, complaint in printed, printed.count("\n")) == (words, 2, True, 1)
 
 
-@pytest.mark.xfail(reason="the fingerprint of unsaved work holds its absolute path")
 def test_a_job_asks_moves_and_is_checked_again_before_release(command, served, dirty, tmp_path):
     def on_server(name, *words):
         return command("--server", served.url, *words, token=served.tokens[name])
