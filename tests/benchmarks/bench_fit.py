@@ -1,6 +1,7 @@
 """A ten-file change judged in a large repository, beside deptry's scan of the same repository.
 
-Both are whole commands, start-up included. Each figure is the best of several runs.
+Both are whole commands, start-up included. Each figure is the best of several runs. Processor time is given too,
+since it holds up on a busy machine.
 """
 
 import os
@@ -43,22 +44,22 @@ def build(path, size):
 
 
 def measure(command, folder, status):
-    """Seconds and megabytes."""
+    """Seconds, seconds of processor time, and megabytes."""
     env = {"PATH": os.environ["PATH"], "HOME": str(folder.parent), "EPISTEMICS_STORE": f"sqlite:///{folder}.db"}
     runs = []
     for _ in range(RUNS):
         start = time.perf_counter()
         # A launcher of its own, or the child's peak memory would start from ours.
         done = subprocess.run([sys.executable, "-Sc", LAUNCHER, *command], cwd=folder, env=env, capture_output=True)
-        seconds, (code, kilobytes) = time.perf_counter() - start, map(int, done.stdout.split()[-2:])
+        seconds, (code, busy, kilobytes) = time.perf_counter() - start, map(float, done.stdout.split()[-3:])
         assert code == status, done.stderr.decode()
-        runs.append((seconds, kilobytes / 1024))
-    return min(runs)
+        runs.append((seconds, busy, kilobytes / 1024))
+    return map(min, zip(*runs, strict=True))
 
 
 LAUNCHER = """import os, sys
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print("", os.waitstatus_to_exitcode(status), usage.ru_maxrss)"""
+print("", os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
 def main():
@@ -66,10 +67,11 @@ def main():
     for size in SIZES:
         with tempfile.TemporaryDirectory() as scratch:
             build(folder := Path(scratch, "work"), size)
-            ours, memory = measure([COMMAND, "contextualize", "--json"], folder, status=3)
-            theirs, _ = measure([str(Path(COMMAND).with_name("deptry")), "."], folder, status=1)
+            ours, our_cpu, memory = measure([COMMAND, "contextualize", "--json"], folder, status=3)
+            theirs, their_cpu, _ = measure([str(Path(COMMAND).with_name("deptry")), "."], folder, status=1)
         times.append(ours)
         print(f"{size:,} files: {ours:.2f} s, {memory:.0f} MB; deptry {theirs:.2f} s; ratio {ours / theirs:.2f}")
+        print(f"  processor: {our_cpu:.2f} s; deptry {their_cpu:.2f} s; ratio {our_cpu / their_cpu:.2f}")
     print(f"At {SIZES[1] // SIZES[0]} times the size: {times[1] / times[0]:.1f} times the time")
 
 

@@ -54,6 +54,8 @@ def review(
         sources = [source for source in change.sources if sees(source.path)]
         report.add(check.name, [*check.run(sources, project), *knock_on(check, sources, project, sees)])
         tell(done, steps)
+    for path, reason in project.unread.items():
+        report.could_not_read(path, reason)
     return report
 
 

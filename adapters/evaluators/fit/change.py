@@ -10,7 +10,7 @@ from typing import TypeVar
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation, Fact, Import, Unreadable, Use
 from epistemics.adapters.evaluators.fit.layout import Role
-from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.project import NOT_TEXT, Project
 from epistemics.adapters.workspace.change import changed_files
 
 F = TypeVar("F", bound=Fact)
@@ -69,7 +69,7 @@ def read_change(project: Project, paths: Sequence[str], progress: Callable[[int]
     moved = frozenset(fact for file in files if file.after == "" for fact in _old_facts(file.path, file.before))
     for done, file in enumerate(files, 1):
         if file.after is None:
-            change.unreadable[file.path] = "it is a link, is not text, or is too large"
+            change.unreadable[file.path] = NOT_TEXT
         elif file.after:
             kind, facts = languages.kind(file.path, file.after), []
             try:

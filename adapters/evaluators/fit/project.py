@@ -21,6 +21,7 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Fact)
 
 MOST_READ = 40  # files, in answer to one question about the project
+NOT_TEXT = "it is a link, is not text, or is too large"
 _PACKAGE_MARKS = ("package.json", "pyproject.toml", "setup.py", "go.mod", "requirements.txt", "Pipfile")
 
 
@@ -30,6 +31,7 @@ class Project:
     base: str
     changed: frozenset[str]
     overlay: Mapping[str, str] = field(default_factory=dict)  # text to read instead of what is on disk
+    unread: dict[str, str] = field(default_factory=dict)  # why, for each file that was asked for in vain
     _memo: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, read: Callable[..., T], *args: Hashable) -> T:
@@ -171,13 +173,17 @@ def _search(project: Project, words: tuple[str, ...]) -> list[str]:
 
 def _text(project: Project, path: str) -> str | None:
     file = Path(os.path.realpath(project.repository.root / path.replace("\0", "")))
-    return text_or_none(file) if file.is_relative_to(project.repository.root) else None
+    text = text_or_none(file) if file.is_relative_to(project.repository.root) else None
+    if text is None and path in project.files and languages.kind(path) not in (None, "manifest") and file.is_file():
+        project.unread[path] = NOT_TEXT
+    return text
 
 
 def _data(project: Project, path: str) -> Any:
     try:
         return parse(path, project.text(path) or "")
     except Unreadable as error:
+        project.unread[path] = str(error)
         raise Unreadable(f"{path}: {error}") from None
 
 

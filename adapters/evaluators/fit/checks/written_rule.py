@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -76,7 +77,8 @@ def _is_dead_letter(source: Source, project: Project, rule: Rule, name: str, is_
     spelt = name not in table("rules.toml")["phrases"].values()
     files = project.mentioning(source.path, word) if spelt else project.around(source.path)
     alike = (file for file in files if languages.kind(file) == source.kind and rule.covers(file))
-    breaking = (file for file in islice(alike, MOST_READ) if _find(as_new(project, file), name, is_code=is_code))
+    others = (replace(as_new(project, file), before="") for file in islice(alike, MOST_READ))
+    breaking = (other for other in others if _find(other, name, is_code=is_code))
     return len(list(islice(breaking, MANY))) == MANY
 
 
@@ -132,7 +134,7 @@ def _omissions(source: Source, project: Project, rule: Rule) -> Iterator[Breach]
     if source.role != "source" or not languages.language(source.kind):
         return
     log = next(iter(project.named(r"(?i)(?:changelog|changes|history|news)\.\w+")), None)
-    if log and re.search(rf"(?i)changelog|{re.escape(log)}", rule.subject) and log not in project.changed:
+    if log and log not in project.changed and _asks_for_entry(project, rule, log):
         yield f"changes code with no entry in {log}", "", ""
     opening = re.search(
         r"(?i)\b(?:file|module)s?\b.*(?:start|begin|header|include|have|carry)[^`]*`([^`]+)`", rule.subject
@@ -141,6 +143,11 @@ def _omissions(source: Source, project: Project, rule: Rule) -> Iterator[Breach]
         kinds = [kind for kind, words in _LANGUAGE_WORDS.items() if re.search(words, rule.subject.lower())]
         if not kinds or source.kind in kinds:
             yield f"lacks {opening[1]}", "", ""
+
+
+def _asks_for_entry(project: Project, rule: Rule, log: str) -> bool:
+    """Unless the rule names the file, its entries may be notes that are gathered into it at each release."""
+    return log in rule.subject or bool("changelog" in rule.subject.lower() and project.find(log, "(?i)^#.*unreleased"))
 
 
 def _length(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:

@@ -20,6 +20,7 @@ PROHIBITIONS = ("is-banned", "must-not-be", "do-not", "no", "instead", "leaving"
 
 _PATH = re.compile(r"\w/|\*\.|\w\.(?:py|[jt]sx?|go|json|ya?ml|toml|md|sql|lock|txt|css|rst)$")
 _CLAUSE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!;:](?:\s+|$)|\s[-\u2013]+\s|\u2014")
+_ABOUT_AGENTS = re.compile(r"/(?:agents?|claude|gemini)\.\w+$")  # in small letters, a page of the manual
 _GLUE = "\0"  # stands for the spaces in a code span while a sentence is taken apart
 
 
@@ -66,7 +67,8 @@ def _places(words: str) -> tuple[str, ...]:
 
 
 def _in_folder(project: Project, folder: str) -> list[Rule]:
-    files = (file for file in project.inside(folder) if RULE_FILES.fullmatch(name_of(file)))
+    files = [file for file in project.inside(folder) if RULE_FILES.fullmatch(name_of(file))]
+    files = [file for file in files if not _ABOUT_AGENTS.search(file)]
     return [replace(rule, files=_globs(project, file)) for file in files for rule in _read(project, file)]
 
 
@@ -128,10 +130,18 @@ def _prohibition(found: re.Match[str], before: str, stated: Citation) -> Rule | 
     allowed = _places(" ".join(exception + aside))
     if grammar("condition").search(f"{where} {what}") or (exception + aside and not allowed):
         return None
+    if found.re is grammar("do-not") and grammar("describing").search(where):
+        return None
     verb = found.groupdict().get("verb") or what.partition(" ")[0]
     if found.re is grammar("hands-off") or grammar("editing").search(verb) or re.match("(?i)changes to|edits to", what):
-        # In "x/ is generated. Do not edit it", the clause before says what.
-        return Rule("no-edit", what if paths(what) or "`" in what else f"{what} {where} {before}", stated, (), allowed)
+        return Rule("no-edit", _edited(what, f"{where} {before}"), stated, (), allowed)
     thing, *scope = grammar("scope").split(what, 1)
     only_in = _places(" ".join([*scope, grammar("advice").sub("", where)]))
     return Rule("no-use", thing if only_in else what, stated, only_in, allowed)
+
+
+def _edited(what: str, before: str) -> str:
+    """In "x/ is generated. Do not edit it", the words before say what. Of those, only a path will do."""
+    if grammar("pronoun").match(what) and not paths(" ".join(what.split()[:5])):
+        return " ".join(f"`{path}`" for path in paths(before))
+    return what

@@ -29,8 +29,8 @@ SIGNS = (
 def facts(path: str, source: str) -> Iterator[Fact]:
     """Sass and Less are close enough to CSS for their declarations to be found."""
     tree = Tree(_CSS, source, strict=False)
-    if margin := re.search(r"(?m)^([ \t]+)[\w-]+:.*", source):
-        yield Habit("indentation", "tabs" if "\t" in margin[1] else f"{len(margin[1])} spaces", line=margin[0].strip())
+    if margin := re.search(r"(?m)^\S.*\{\n+([ \t]+)(\S.*)", source):
+        yield Habit("indentation", "tabs" if "\t" in margin[1] else f"{len(margin[1])} spaces", line=margin[2])
     for node in tree.of("declaration"):
         if not (written := text(node)).startswith(("--", "$", "@")):
             yield Use(written.partition(":")[0].strip(), line=tree.line(node))

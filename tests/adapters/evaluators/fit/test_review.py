@@ -89,6 +89,8 @@ def test_only_a_long_scan_on_a_terminal_shows_progress(repo, client, monkeypatch
     [
         ({"package.json": "{"}, {"a.js": 'require("x");\n'}, "package.json: it could not be read"),
         ({"compose.yaml": "a: [\n"}, {"a.sh": "curl localhost:8000\n"}, "compose.yaml: it could not be read"),
+        ({".github/workflows/ci.yml": "jobs:\n\ta: 1\n"}, {"a.py": "import fcntl\n"}, ".github/workflows/ci.yml: it"),
+        ({"AGENTS.md": "Never use `tomllib`.\0"}, {}, "AGENTS.md: it is a link, is not text"),
         ({}, {"a.ts": "let = = 1\n"}, "a.ts: it has a syntax error"),
         ({}, {"a.go": "func {\n"}, "a.go: it has a syntax error"),
         ({}, {"a.sql": "SELECT 'a\n"}, "a.sql: it has SQL with an unclosed quote"),

@@ -36,7 +36,7 @@ def missing(source: Source, project: Project) -> Iterator[Result]:
     lists = _lists(project, source.path) if needed and source.role == "source" else []
     for fact in needed if lists else ():
         lacking = [file for file in lists if not re.search(rf"\b{re.escape(fact.name)}\b", project.text(file) or "")]
-        if not lacking:
+        if lacking != lists:
             yield Fit("settings", f"each new setting is listed in {lists[0]}.")
         elif not any(project.precedents(source.path, fact.name, Setting, fact.__eq__)):
             file = lacking[0]
@@ -63,14 +63,13 @@ def missing(source: Source, project: Project) -> Iterator[Result]:
 def _lists(project: Project, path: str) -> list[str]:
     """The example file; or else the deployments that spell out the whole environment; or else the README's list."""
     files = list(filter(None, [project.nearest(path, *EXAMPLES)]))
-    for service in project.once(services):
-        given = dig(service.settings, default={})
-        if service.built and given.get("environment") and "env_file" not in given and not files:
-            files.append(service.stated.path)
+    built = [service for service in project.once(services) if service.built]
+    if project.nearest(path, ".env") or any("env_file" in service.settings for service in built):
+        return files
+    files = files or list(dict.fromkeys(service.stated.path for service in built if "environment" in service.settings))
     if not files:
-        deployments = (
-            (file, project.text(file) or "") for file in project.mentioning(path, "containers:") if file.endswith("ml")
-        )
+        deployments = ((file, project.text(file) or "") for file in project.mentioning(path, "containers:"))
+        deployments = ((file, text) for file, text in deployments if file.endswith("ml"))
         files = [file for file, text in deployments if "env:" in text and not re.search(r"envFrom|\{\{", text)][:1]
     readme = f"{project.package_of(path)}README.md"
     return files or ([readme] if len(_DOCUMENTED.findall(project.text(readme) or "")) > 1 else [])

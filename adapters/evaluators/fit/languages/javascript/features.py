@@ -33,6 +33,16 @@ UNLISTED = {
     "process.getBuiltinModule": "20.16",
     "fs/promises": "14",
 }
+EDITIONS = {
+    name: year
+    for year, names in {
+        "2024": "Object.groupBy Map.groupBy Promise.withResolvers String.isWellFormed",
+        "2025": """Promise.try RegExp.escape Iterator.from Set.union Set.intersection Set.difference Set.isSubsetOf
+            Set.isSupersetOf Set.isDisjointFrom Set.symmetricDifference""",
+        "2026": "Array.fromAsync Error.isError",
+    }.items()
+    for name in names.split()
+}
 
 
 def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -> Iterator[Feature]:
@@ -49,4 +59,5 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
             continue
         for prefix in (".".join(parts[:end]) for end in range(1, len(parts) + 1)):
             dates = {"Node": UNLISTED[prefix]} if prefix in UNLISTED else table("javascript.json").get(prefix, {})
+            dates = dates | ({"ECMAScript": EDITIONS[prefix]} if prefix in EDITIONS else {})
             yield from (Feature(prefix, runtime, version(since), line=line) for runtime, since in dates.items())

@@ -107,7 +107,7 @@ def _pyproject(path: str, text: str) -> Manifest:
     classified = re.findall(r"Python :: 3\.(\d+)", " ".join(project.get("classifiers", ())))
     python = project.get("requires-python") or dig(poetry, "dependencies", "python", default="")
     python = python or (f"3.{min(classified, key=int)}" if classified else "")
-    names = [project.get("name") or poetry.get("name", ""), *setuptools.get("package-dir", ())]
+    names = strings([project.get("name") or poetry.get("name"), *setuptools.get("package-dir", ())])
     optional = [line for line in extras if line not in always]
     return Manifest(
         path, always + extras if declares else None, development + strings(lists), str(python), names, optional

@@ -36,7 +36,7 @@ def facts(path: str, source: str) -> Iterator[Fact]:
     tree.guard(_skipped(tree))
     names = Names(tree)
     imported = [
-        Import(name, tree.guarded(node), line=tree.line(node))
+        Import(name, tree.guarded(node) or "ignore[import-not-found]" in tree.line(node), line=tree.line(node))
         for node in tree.of("import_statement", "import_from_statement")
         for _, name in imports(node)
     ]
