@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, blocks, epistemics, install_checks
+from tests.support import COMMAND, ROOT, blocks, epistemics, install_checks
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -37,6 +37,26 @@ def test_the_question_in_the_readme_is_a_real_one(shop):
 def test_the_agent_loop_in_the_readme(shop, answer, kept):
     printed = python("-c", blocks("README.md", "python")[0], cwd=shop.path, input=f"{answer}\n\n")
     assert ("Held: git reset --hard" in printed, bool(shop.sh("git status --short"))) == (kept, kept)
+
+
+def test_the_path_for_claude_code_in_the_readme():
+    for line in blocks("README.md", "sh")[1].splitlines():
+        assert epistemics(*line.split()[1:]).returncode == 0
+    assert "hook" in Path("home/.claude/settings.json").read_text()
+
+
+def test_the_path_for_a_team_in_the_readme(shop):
+    create, serve = (shlex.split(line, comments=True)[1:] for line in blocks("README.md", "sh")[2].splitlines())
+    token = epistemics(*create).stdout.strip()
+    with subprocess.Popen(
+        [COMMAND, *serve, "--port", "0"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as service:
+        try:
+            env = {"EPISTEMICS_SERVER": service.stdout.readline().split()[-1].decode(), "EPISTEMICS_TOKEN": token}
+            assert epistemics("gap", "--", "git reset --hard", cwd=shop.path, env=env).returncode == 3
+        finally:
+            service.terminate()
+    assert [step["agent"] for step in json.loads(epistemics("runs", "--waiting", "--json").stdout)] == ["nightly-job"]
 
 
 def test_the_session_in_the_command_line_page(shop):
@@ -75,8 +95,12 @@ def test_the_rules_page_names_real_code(protocol):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, heading in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], name
 
 
 def test_the_demo_shows_the_whole_point():
