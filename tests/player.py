@@ -36,6 +36,24 @@ def mismatch(aspect, severity="significant", **more):
     } | more
 
 
+class Replies:
+    """An evaluator that gives these replies, or raises these errors, and then finds nothing."""
+
+    name = "scripted"
+
+    def __init__(self, *replies):
+        self.replies = list(replies)
+
+    def scan(self, request):
+        reply = self.replies.pop(0) if self.replies else {}
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    def assess(self, request):
+        return {}
+
+
 class Player:
     def __init__(self, cwd="/", **adapters):
         self.store = MemoryStore()

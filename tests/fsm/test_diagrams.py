@@ -5,6 +5,8 @@ import pytest
 
 import epistemics
 from epistemics.catalogue import ENGINES
+from epistemics.fsm.diagram import walked
+from epistemics.fsm.replay import read
 from tests.player import HIGH, gap
 from tests.support import ROOT, require
 
@@ -25,6 +27,13 @@ def test_graphviz_draws_every_state_and_guard(protocol):
     picture, table = GENERATE["picture"](epistemics.diagram(protocol, format="dot")), ENGINES[protocol].table
     assert all(f">{name}<" in picture for name in table.state)
     assert all(f"[{edge.guard}]" in picture for edge in table.edges if edge.guard)
+
+
+def test_a_path_names_parts_of_the_picture(play):
+    path = [record for _, record in read(play.decide(HIGH).log)]
+    ids = walked(ENGINES["syneidesis"].table, path)
+    assert len(ids) == 4 + 3  # scanning, gating, detected and clear, and the arrows between them
+    assert all(f'id="{id}"' in epistemics.diagram("gap", format="dot") for id in ids)
 
 
 def test_a_run_marks_its_path_and_nothing_else(play):

@@ -12,25 +12,7 @@ import pytest
 import epistemics
 from epistemics import Answer, AsyncClient, BadInput, Client, Fault, MemoryStore, ScriptedChannel, StaleRequest
 from epistemics.fsm import limits
-from tests.player import ACTION, CONTEXT, HIGH, RESULT, Player, cite, gap, mismatch
-
-
-class Replies:
-    """An evaluator that gives these replies, or raises these errors, and then finds nothing."""
-
-    name = "scripted"
-
-    def __init__(self, *replies):
-        self.replies = list(replies)
-
-    def scan(self, request):
-        reply = self.replies.pop(0) if self.replies else {}
-        if isinstance(reply, Exception):
-            raise reply
-        return reply
-
-    def assess(self, request):
-        return {}
+from tests.player import ACTION, CONTEXT, HIGH, RESULT, Player, Replies, cite, gap, mismatch
 
 
 def test_a_repeat_changes_nothing_and_any_other_old_reply_is_stale(play):

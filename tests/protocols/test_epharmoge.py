@@ -69,6 +69,13 @@ def test_e3_a_mismatch_needs_evidence_from_both_sides(play, flaw):
             play.find(*reply)
 
 
+def test_e2_it_says_what_was_looked_at(play, repo):
+    repo.commit().write({"a.txt": RESULT, "b.txt": RESULT})
+    for result, words in (repo.path / "a.txt", "the file"), (None, "2 changed files"):
+        play.find(result=result, cwd=repo.path).settle()
+        assert play.step.question.context == f"No mismatch was found in {words}."
+
+
 def test_e3_severity_and_dimension(play):
     tasks = play.find(mismatch("port", impact=" "), mismatch("chat", "CRITICAL", dimension="Legal")).step.tasks
     assert [(task.severity, task.dimension) for task in tasks] == [
@@ -119,6 +126,17 @@ def test_e6_every_way_to_a_direction(play, option, text, direction):
     assert play.answer(option, text).step.request.direction == direction
 
 
+@pytest.mark.parametrize(("text", "direction"), [(None, "A"), ("mine", "mine")])
+def test_e6_confirm_takes_a_lone_direction(play, text, direction):
+    play.find(mismatch("port")).reply(options=[{"target": "m1", "direction": "A"}])
+    assert play.answer("confirm", text).step.request.direction == direction
+
+
+def test_e6_adapt_with_no_direction_is_refused(play):
+    with pytest.raises(BadInput, match=r"^adapt needs text that says how; or answer confirm"):
+        play.find(mismatch("port")).settle().answer("adapt")
+
+
 @pytest.mark.parametrize(
     ("found", "intensity", "default"),
     [
@@ -158,6 +176,20 @@ def test_e7_an_edited_project_file_joins_the_result(play, repo):
     play.reply(mismatches=[mismatch("port")]).settle().answer("confirm")
     repo.write({"deps.txt": "proxy"})
     assert play.reply(summary="Added a proxy.").step.request.files == ("deps.txt", "src/a.txt")
+
+
+def test_e7_a_whole_change_stays_whole(play, repo):
+    repo.commit().write({"a.txt": RESULT})
+    for paths in [], ["."]:
+        play.step = play.client.contextualize(*paths, context="port 8080", cwd=repo.path)
+        play.reply(mismatches=[mismatch("port")]).settle().answer("confirm")
+        repo.write({"b.txt": "more"})
+        assert play.reply(summary="Done.").step.request.files == ("a.txt", "b.txt")
+
+
+def test_e7_a_failure_is_told_until_the_next_attempt(play):
+    play.find(mismatch("port")).settle().answer("confirm").reply(error="")
+    assert "The last attempt to change this failed: no reason was given\n" in play.step.question.context
 
 
 def test_e7_a_text_result_must_come_back(play):

@@ -121,6 +121,43 @@ def test_s5_only_an_embedded_check_can_withdraw_a_gap(play):
     assert play.asked == "b"
 
 
+def look(play, *gaps, checked=("own",), **facts):
+    """Check the action again, with what an embedded check has seen."""
+    play.client = Client(play.store)
+    seen = [each | {"check": "own"} for each in gaps]
+    return play.start(attested={"gaps": seen, "checked": list(checked), **facts})
+
+
+def test_s5_a_gap_whose_cause_comes_back_is_asked_again(play):
+    look(play, gap("a"), gap("b"))
+    assert look(play, gap("b")).fates == ["withdrawn", "in_progress"]
+    assert look(play, gap("a"), gap("b")).fates == ["pending", "in_progress"]
+
+
+def test_s5_a_gap_is_withdrawn_only_by_its_own_check(play):
+    look(play, gap("a"))
+    assert look(play, checked=["another"]).asked == "a"
+
+
+def test_s5_a_gap_once_irreversible_stays_so(play):
+    play.decide(LOW, gap("a", irreversible=True), gap("b"), gap("c", irreversible=True))
+    assert play.answer("covered").reply(gaps=[gap("c")]).asked == "c"
+
+
+def test_s5_an_answer_settles_only_a_gap_that_waits_its_turn_unchanged(play):
+    look(play, gap("a"), gap("b"), gap("c"), gap("d"), gap("e")).answer("covered")
+    look(play, gap("a", fingerprint="new"), gap("b"), gap("c"), gap("d"), gap("e"))
+    settled = [gap("a", fingerprint="new"), gap("b"), gap("c"), gap("d", fingerprint="new")]
+    look(play, *(each | {"settled": True} for each in settled), gap("e"))
+    assert play.fates == ["pending", "in_progress", "settled", "pending", "pending"]
+    assert play.step.tasks[2].status == "completed"
+
+
+def test_s5_reaching_high_reopens_a_deferred_gap(play):
+    play.decide(MEDIUM, gap("a")).answer("silence")
+    assert play.reply(high_impact=True).asked == "a"
+
+
 def test_s6_a_dismissal_closes_its_type_except_where_that_is_costly(play):
     play.decide(MEDIUM, gap("first", irreversible=True), gap("same"), gap("grave", irreversible=True))
     play.answer("dismiss").reply(gaps=[gap("later"), gap("later and grave", irreversible=True)])
@@ -176,6 +213,23 @@ def test_s7_a_carried_gap_neither_blocks_nor_waves_through(play):
     play.decide(LOW, gap("old"), session="two").answer("silence").settle()
     play.decide(LOW, action="drop table x", session="two").answer("dismiss")
     assert play.reply(gaps=[gap("new")]).asked == "new"
+
+
+def test_s7_a_carried_gap_brings_neither_its_stakes_nor_its_blockers(play):
+    look(play, gap("a", irreversible=True), gap("b", blocked_by=["a"])).answer("silence")
+    play.client = Client(play.store, evaluator="host")
+    play.decide(LOW, gap("c"), action="drop table drafts")
+    assert (play.asked, play.step.stakes) == ("c", "low")
+    assert [(task.key, task.blocked_by, task.check) for task in play.step.tasks[1:]] == [
+        ("a", (), None),
+        ("b", (), None),
+    ]
+
+
+def test_s7_a_carried_gap_that_this_action_has_too_holds_it(play):
+    play.decide(LOW, gap("a")).answer("silence").settle()
+    play.decide(LOW, gap("b"), action="drop table drafts").answer("covered").reply(gaps=[gap("a")])
+    assert play.answer("revise").settle().end == ("audited", False)
 
 
 def test_s7_at_high_stakes_the_same_request_stays_open(play):
