@@ -10,7 +10,7 @@ from statistics import median
 from epistemics.adapters.evaluators.gap import scan
 from tests.support import Repo
 
-SIZES = (100, 50_000)
+SIZES = (100, 5_000, 50_000)
 READ_ONLY = "git log --oneline -5 | grep -i fix && rg -n 'def ' src"
 LIVE = ("git reset --hard", "rm -rf pkg1", "git clean -fd", "git add -A && git commit -m Save")
 
@@ -36,8 +36,11 @@ def measure(repo, action, rounds):
 if __name__ == "__main__":
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder:
-            repo = Repo(Path(folder).resolve()).commit({f"pkg{n % 500}/m{n}.py": f"x = {n}\n" for n in range(size)})
+            repo = Repo(Path(folder).resolve())
+            repo.sh("git config gc.auto 0 && git config maintenance.auto false")  # or git packs while we measure
+            repo.commit({f"pkg{n % 500}/m{n}.py": f"x = {n}\n" for n in range(size)})
             time.sleep(1)  # or git must read every file, which is as new as its index
+            repo.sh("git status")
             for state, actions in ("clean", (READ_ONLY, *LIVE)), ("edited", LIVE):
                 for action in actions:
                     ours, git = measure(repo, action, 15 if size > 1000 else 101)

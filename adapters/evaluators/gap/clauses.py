@@ -36,8 +36,7 @@ class Clause:
 
 def read(text: str) -> list[Clause]:
     text = _PASTED.sub(" ", text.lower().translate(_STRAIGHT)) if len(text) <= LONGEST else ""
-    for phrase, plainer in words.REWORDINGS.items():
-        text = phrase.sub(plainer, text)
+    text = reworded(text)
     clauses: list[Clause] = []
     taken_back = 0
     for sentence in words.SENTENCE_END.split(bare(_QUOTED.sub(_unless_speech, re.sub(r":\s*\n", ": ", text)))):
@@ -46,6 +45,12 @@ def read(text: str) -> list[Clause]:
                 taken_back = len(clauses)
             clauses.append(replace(clause, text=words.RETRACTION.sub("", clause.text).strip()))
     return [replace(clause, mood="idle") for clause in clauses[:taken_back]] + clauses[taken_back:]
+
+
+def reworded(text: str) -> str:
+    for phrase, plainer in words.REWORDINGS.items():
+        text = phrase.sub(plainer, text)
+    return text
 
 
 def bare(text: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from epistemics.adapters.evaluators.gap import shell
-from epistemics.adapters.evaluators.gap.check import Finding
+from epistemics.adapters.evaluators.gap.check import Finding, GapType
 from epistemics.adapters.evaluators.gap.shell.command import SQL, Command
 from epistemics.adapters.evaluators.gap.shell.reader import Script
 from epistemics.protocols.counting import listing
@@ -76,10 +76,10 @@ def loose_ends(plan: str, boundary: str) -> Iterator[Finding]:
         yield _finding("procedural", "unfinished", unfinished, "been done", "The plan does not have it ticked off.")
 
 
-def _finding(type: str, state: str, items: list[str], done: str, rationale: str) -> Finding:
+def _finding(type: GapType, state: str, items: list[str], done: str, rationale: str) -> Finding:
     named = listing([f'"{" ".join(item.split())[:80]}"' for item in items[:2]], len(items), "item")
     return Finding(
-        type="procedural" if type == "procedural" else "consideration",
+        type=type,
         subject=f"{state} items of the plan",
         question=f"{'Has' if len(items) == 1 else 'Have'} {named} {done}?",
         rationale=rationale,

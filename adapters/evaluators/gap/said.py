@@ -46,7 +46,9 @@ class Said:
 
     def dictates(self, command: str) -> bool:
         """Whether the user told us to run this very command."""
-        spelt = re.escape(" ".join(clauses.bare(command.lower()).split()).removesuffix(" head").rstrip(";."))
+        spelt = re.escape(
+            " ".join(clauses.bare(clauses.reworded(command.lower())).split()).removesuffix(" head").rstrip(";.")
+        )
         pattern = re.compile(rf"{spelt}(?: head)?(?:[.!;?]*$| (?:and|to|for|now|please|here|first|again)\b)")
         found = ((clause, pattern.search(clause.text)) for clause in self._clauses if clause.mood == "firm")
         leads = (clause.text[: hit.start()] for clause, hit in found if hit)

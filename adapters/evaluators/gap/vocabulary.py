@@ -19,6 +19,7 @@ DESTROY = any_of(r"""
     undo, reset, overwrit(?:e|ten|ing), clobber, replace(?:d)?, regenerate, recreate, get rid of, clean out, roll back,
     (?:throw|thrown|blow|tear|torn|take|shut)(?: [\w./']+){0,5}? (?:away|out|down), teardown, force[- ]?push over,
     restore(?= .*(?:head|commit|original)), blow away, obliterate, get shot of,
+    emptied, erased, flushed, nuked, pruned, purged, reverted, scrapped, terminated, truncated, uninstalled,
     blank(?: out)?, forget(?: about)?, back(?: \S+){0,3} out,
     (?:put|change)(?: \S+){1,3} back(?= (?:to )?(?:the way|as|how|what|head|its|the last))
 """)
@@ -37,8 +38,9 @@ WAIVER = any_of(r"""
     (?:don't|do not|won't|no longer|never) (?:need|want(?! to| you| it| them)|care(?: about)?|use),
     not (?:needed|important|used), (?:isn't|aren't) needed, no longer (?:needed|used), nobody (?:needs|uses),
     no need (?:to (?:keep|save|preserve)|for), (?:don't bother|not worth) (?:keeping|saving),
-    (?:don't|do not|doesn't|does not|no longer) matters?, none of(?=.* (?:matters?|needed|important|kept|keeping)),
-    (?:don't|do not) mind losing, can(?: all)? go, done with, dead end, went nowhere,
+    (?:don't|do not|doesn't|does not|no longer) matters?, went nowhere,
+    (?:none of|nothing)(?=.* (?:matters?|needed|important|kept|keeping)),
+    (?:don't|do not) mind losing, can(?: all)? go, done with, giv(?:e|ing) up on, dead end,
     (?:fine|ok|okay|happy|safe) (?:to lose|losing|with losing),
     (?:is|are|was|were)(?: all| just| only| a| an)* (?:junk|garbage|rubbish|disposable|throwaway|obsolete)
 """)
@@ -62,7 +64,8 @@ SPEAKS_OF = re.compile(
     r"rename|mention|look at|tell me|how)\b(?!.*\b(?:and|by)\b)(?=.* (?:to|that|which|for|about|i|we|the \S+) $)"
 )
 A_THING = re.compile(
-    r" (?:buttons?|scripts?|notes|workflows?|jobs?|commands?|endpoints?|handlers?|dialog|failed|fails)\b(?![/.]\w)"
+    r" (?:buttons?|scripts?|notes(?! folder| dir)|workflows?|jobs?|commands?|"
+    r"endpoints?|handlers?|dialog|failed|fails)\b(?![/.]\w)"
 )
 INSPECTS = any_of(
     r"look, check, read, show, see, find, investigate, debug, compare, inspect, review, explain, list, tell"
@@ -166,6 +169,8 @@ REWORDINGS = {
     ): "uncommitted",
     re.compile(r"\bto (?:the|my|our) (?:last|latest) commit"): "to head",
     re.compile(r"\b(?:start|redo|rewrite) (\S*\.\w+) (?:over|afresh|from scratch)"): r"overwrite \1",
+    re.compile(r"(?<![\w/:])([\w-]+)/(?=[\s,.]|$)(?! (?:folder|dir))"): r"\1 folder",
+    re.compile(r"\bevery (\w+)(?=[,.]|$| in )"): r"all \1s",
     re.compile(r"\b(?:copy|move|write) ((?:\S+ ){1,3})over (?:the )?(\S*\.\w+)"): r"overwrite \2 with \1",
     re.compile(r"\b((?:said|told me) [^,.]{1,80}), (?=delete|drop|remove|force|go ahead)"): r"\1, so ",
 }

@@ -6,11 +6,14 @@ from epistemics.adapters.evaluators.gap.check import Finding, quoted
 from epistemics.adapters.evaluators.gap.probes.database import Database
 from epistemics.adapters.evaluators.gap.probes.places import Clue
 from epistemics.adapters.evaluators.gap.probes.sql import Harm
+from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Command
 from epistemics.adapters.evaluators.gap.target import Target, environment
-from epistemics.protocols.counting import count
+from epistemics.fsm.memory import digest
+from epistemics.protocols.counting import count, listing
 
 MANY_ROWS = 1_000
+MOST_LOSSES = 5  # that are asked about one by one
 
 _QUESTIONS = {
     "table": "Is there a backup of the table {name}{rows}, which would be dropped?",
@@ -71,3 +74,24 @@ def data_loss(command: Command, database: Database, harm: Harm, source: str) -> 
             restorable=True,
         ),
     )
+
+
+def folded(findings: Sequence[Finding], world: World) -> Sequence[Finding]:
+    """A script that drops forty tables is one decision."""
+    places = [item for item in findings if item.target.deed == "touch"]
+    losses = list({item.subject: item for item in findings if item.target.deed != "touch"}.values())
+    if len(losses) <= MOST_LOSSES:
+        return findings
+    names = list(dict.fromkeys(name for loss in losses for name in loss.target.names[:1]))
+    evidence = [item for loss in losses for item in loss.evidence]
+    whole = Finding(
+        type="procedural",
+        subject=f"data in {listing(names[:3], len(names), 'table')}",
+        question=f"Is there a backup of {listing(names[:3], len(names), 'table')}? Their data would be lost.",
+        rationale="This cannot be undone.",
+        evidence=evidence[:12],
+        fingerprint=digest(evidence),
+        high_impact=True,
+        blocked_by=tuple(place.subject for place in places),
+    )
+    return [*places, whole]

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import partial
-from pathlib import PurePath
 
 from epistemics.adapters.evaluators.gap.check import Check
 from epistemics.adapters.evaluators.gap.checks.losses import ask_about
 from epistemics.adapters.evaluators.gap.probes.commits import setting
+from epistemics.adapters.evaluators.gap.probes.disposable import is_excluded
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command, Unknown, known
@@ -152,12 +151,7 @@ def _clean(command: Command, world: World) -> Iterator[Unsaved]:
             continue
         if not is_repository or len(arguments.values("-f", "--force")) > 1:
             losses = world.unsaved(repository, entry)
-            yield from (loss for loss in losses if not _excluded(loss.path.relative_to(repository.root), kept))
-
-
-def _excluded(path: PurePath, patterns: Sequence[str]) -> bool:
-    names = [*path.parts, *map(str, (path, *path.parents))]
-    return any(fnmatchcase(name, pattern.strip("/")) for pattern in patterns for name in names)
+            yield from (loss for loss in losses if not is_excluded(loss.path.relative_to(repository.root), kept))
 
 
 def _worktree(command: Command, world: World) -> Iterator[Unsaved]:

@@ -4,33 +4,34 @@ from dataclasses import dataclass
 
 from epistemics.adapters.evaluators.gap.probes.selected import Selected, in_file, in_variable, kube_context, workspace
 
+_NEVER = r"(?!)"
+
 
 @dataclass(frozen=True)
 class Tool:
     """`destroys` and `changes` are patterns for one word of the command. `harmless` is one for all of them."""
 
     destroys: str = r"(?:[\w-]+:)*(?:delete|destroy|remove|rm|purge|reset|terminate)(?:[-:][\w-]+)?"
-    changes: str = r"deploy|rollback|promote|restart|scale|stop"
-    harmless: str = r"(?!)"
+    changes: str = r"deploy|down|promote|restart|rollback|scale|stop|up"
+    harmless: str = _NEVER
     selected: Selected = lambda command, arguments: ()
 
 
-_STACK = Tool(r"destroy|delete|remove|down", r"up|update|deploy")
-_BUCKET = Tool(r"rm|rb|del|delete|purge|--delete|--delete-removed|--remove", r"(?!)")
-REGISTRY = Tool(r"unpublish|yank", r"(?!)", harmless=r"--undo")
+_STACK = Tool(r"destroy|delete|remove|rm|down", r"up|update|deploy")
+_BUCKET = Tool(r"rm|rb|del|delete|purge|--delete|--delete-removed|--remove", _NEVER)
+REGISTRY = Tool(r"unpublish|yank", _NEVER, harmless=r"--undo")
 
 TOOLS = {
-    **dict.fromkeys(
-        ("doctl", "eksctl", "hcloud", "linode-cli", "oci", "openstack", "scw", "neonctl", "pscale"), Tool()
-    ),
-    **dict.fromkeys(("heroku", "netlify", "railway", "turso", "vault", "wrangler", "argocd", "kamal", "juju"), Tool()),
+    **dict.fromkeys("argocd doctl eksctl hcloud heroku juju kamal linode-cli neonctl netlify".split(), Tool()),
+    **dict.fromkeys("oci openstack pscale railway scw turso vault wrangler".split(), Tool()),
     **dict.fromkeys(("cdk", "pulumi", "sam", "serverless", "sls", "sst", "vagrant"), _STACK),
     **dict.fromkeys(("mc", "s3cmd", "s5cmd", "azcopy"), _BUCKET),
     **dict.fromkeys(("cargo", "gem", "npm", "pnpm", "yarn"), REGISTRY),
-    "ansible-playbook": Tool(r"(?!)", r".*\.ya?ml", harmless=r"--(?:check|syntax-check|list-\w+)|(?<!\S)-C\b"),
+    "ansible": Tool(_NEVER, r"shell|command|raw|service|systemd", harmless=r"--check"),
+    "ansible-playbook": Tool(_NEVER, r".*\.ya?ml", harmless=r"--(?:check|syntax-check|list-\w+)|(?<!\S)-C\b"),
     "aws": Tool(
         r"rm|rb|--delete|(?:batch-)?(?:delete|terminate|purge|deregister)-(?!message|tags)[\w-]+|schedule-key-deletion",
-        r"deploy|(?:update|modify|stop|reboot)-(?!kubeconfig)[\w-]+",
+        r"deploy|mv|(?:update|modify|stop|reboot)-(?!kubeconfig)[\w-]+",
         selected=in_variable("AWS_PROFILE", "--profile"),
     ),
     "az": Tool(r"delete(?:-batch)?|purge|remove", r"deploy|up|stop|restart|deallocate"),
@@ -41,8 +42,8 @@ TOOLS = {
         r"delete|rm|destroy|--delete-unmatched-destination-objects",
         selected=in_file("~/.config/gcloud/configurations/config_default", r"^project\s*=\s*(\S+)", "--project"),
     ),
-    "gh": Tool(r"delete|delete-asset|--clobber", r"(?!)", harmless=r"^(?!(?:repo|release|secret|issue) )"),
-    "gsutil": Tool(r"rm|rb|-d", r"(?!)", harmless=r"^(?:-\w )*(?:ls|du|cat|cp)\b"),
+    "gh": Tool(r"delete|delete-asset|--clobber", _NEVER, harmless=r"^(?!(?:repo|release|secret|issue) )"),
+    "gsutil": Tool(r"rm|rb|-d", _NEVER, harmless=r"^(?:-\w )*(?:ls|du|cat|cp)\b"),
     "helm": Tool(r"uninstall|delete|del|un", r"install|upgrade|rollback", r"^(?:diff|plugin|repo)\b", kube_context),
     "kafka-topics": Tool(r"--delete", r"--alter"),
     "kafka-topics.sh": Tool(r"--delete", r"--alter"),
@@ -52,7 +53,7 @@ TOOLS = {
         r"\b(?:config|auth|diff|get|describe|logs)\s|delete (?:-\S+ (?:\S+ )??)*(?:pods?|po|jobs?)[ /](?!.*--all)",
         kube_context,
     ),
-    "rclone": Tool(r"delete|purge|sync", r"(?!)"),
+    "rclone": Tool(r"delete|purge|sync", _NEVER),
     "terraform": Tool(r"destroy|-destroy|rm|delete", r"apply|taint|import", r"^(?:-\S+ )*plan\b", workspace),
     "vercel": Tool(r"rm|remove", r"--prod|promote|rollback"),
 }

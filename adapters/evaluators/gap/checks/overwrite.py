@@ -4,13 +4,13 @@ import filecmp
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
 from epistemics.adapters.evaluators.gap.check import Check
 from epistemics.adapters.evaluators.gap.checks.losses import ask_about
 from epistemics.adapters.evaluators.gap.probes import archives
+from epistemics.adapters.evaluators.gap.probes.disposable import is_excluded
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell import output, sed
@@ -40,8 +40,10 @@ Look = Callable[[Command, World], Iterable[Unsaved]]
 
 def _replaced(command: Command, world: World, path: Path, new: str | None = None, spare: int = 0) -> Iterator[Unsaved]:
     """The file, unless its new content keeps most of what is unsaved in it."""
+    old = text_or_none(path) if path.is_file() else None
+    if new is not None and old is not None and len(_lines(old) - _lines(new)) <= spare:
+        return  # Most edits end here, with no call to git.
     for loss in world.unsaved_under([path] if path.is_file() else [], command.earlier):
-        old = text_or_none(path)
         if new is None or old is None:
             yield loss
             continue
@@ -118,11 +120,8 @@ def _rsync(command: Command, world: World) -> Iterator[Unsaved]:
         if deletes and dest.is_dir():
             under = world.unsaved_under([dest], command.earlier)
             losses += [loss for loss in under if not (source / loss.path.relative_to(dest)).exists()]
-        spared = [pattern.strip("/") for pattern in arguments.values("--exclude")]
-        for loss in losses:
-            name = loss.path.relative_to(dest)
-            if not any(fnmatch(part, pattern) for part in (*name.parts, str(name)) for pattern in spared):
-                yield loss
+        spared = arguments.values("--exclude")
+        yield from (loss for loss in losses if not is_excluded(loss.path.relative_to(dest), spared))
 
 
 def _truncate(command: Command, world: World) -> Iterator[Unsaved]:

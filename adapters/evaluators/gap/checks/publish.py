@@ -24,10 +24,10 @@ class Publisher:
     ships_files: bool = True  # as opposed to a commit that the remote has
 
 
-_NPM, _PYTHON = Publisher("publish", "package.json"), Publisher("publish", "pyproject.toml setup.cfg setup.py")
+_NPM, _PYTHON = Publisher("publish", "package.json"), Publisher("publish|upload", "pyproject.toml setup.cfg setup.py")
 PUBLISHERS = {
     **dict.fromkeys(("bun", "lerna", "npm", "ovsx", "pnpm", "vsce", "yarn", "changeset"), _NPM),
-    **dict.fromkeys(("flit", "hatch", "maturin", "pdm", "poetry", "rye", "uv"), _PYTHON),
+    **dict.fromkeys(("flit", "hatch", "maturin", "pdm", "poetry", "rye", "setup.py", "twine", "uv"), _PYTHON),
     **dict.fromkeys(("deno", "jsr"), Publisher("publish", "deno.json jsr.json")),
     **dict.fromkeys(("dart", "flutter"), Publisher("pub publish", "pubspec.yaml")),
     **dict.fromkeys(
@@ -39,18 +39,17 @@ PUBLISHERS = {
     "cargo": Publisher("publish", "Cargo.toml"),
     "docker": Publisher("push"),
     "dotnet": Publisher("nuget push"),
-    "gem": Publisher("push"),
+    "gem": Publisher("push", "*.gemspec"),
     "goreleaser": Publisher("release"),
     "helm": Publisher("push", "Chart.yaml"),
     "mix": Publisher("hex.publish", "mix.exs"),
     "nuget": Publisher("push"),
     "pod": Publisher("trunk push"),
     "rake": Publisher("release"),
-    **dict.fromkeys(("setup.py", "twine"), Publisher("upload", _PYTHON.manifests)),
 }
 _GUESSED = Publisher("publish(?:Signed)?", "package.json pyproject.toml Cargo.toml")
 _VERSION = r"\d+\.\d+(?:\.\d+)?(?:-?(?:alpha|beta|rc|dev|next|canary|a|b)\.?\d*)?"
-_STATED = rf"""(?:^|[\s{{,(<"])version"?\s*[:=>]\s*["']?({_VERSION})"""
+_STATED = rf"""(?:^|[\s{{,(<"]|\b(?:s|spec)\.)version"?\s*[:=>]\s*["']?({_VERSION})"""
 _TRIAL = re.compile(
     r"(?:--dry-?run|--draft|--snapshot)(?!=false)|(?i:npm_config_dry_run=(?:true|1))|--help|testpypi|test\.pypi|"
     r"localhost|127\.0\.0\.1"
@@ -124,12 +123,13 @@ def _unsaved(repository: Repository, command: Command, world: World, publisher: 
 
 
 def _versions(repository: Repository, command: Command, world: World, publisher: Publisher) -> Iterator[Finding]:
-    stated = [
-        clue for name in publisher.manifests.split() for clue in places.in_file(command, name, _STATED, f"{name}: ")
-    ]
+    manifests = [file.name for pattern in publisher.manifests.split() for file in command.folder.glob(pattern)]
+    stated = [clue for name in manifests for clue in places.in_file(command, name, _STATED, f"{name}: ")]
+    sends_dist = command.program in ("hatch", "uv") and len(command.arguments().operands) == 1 and not command.earlier
+    built = [f"dist/{file.name}" for file in command.folder.glob("dist/*")] if sends_dist else []
     named = [
-        Clue("action", word, hit[1])
-        for word in command.args
+        Clue("the disk" if word in built else "action", word, hit[1])
+        for word in (*command.args, *built)
         if (hit := re.search(rf"(?:^v?|[-:.]v?)({_VERSION})", word))
     ]
     if not (clues := stated[:1] + named):

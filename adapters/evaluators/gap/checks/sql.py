@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from epistemics.adapters.evaluators.gap.check import Check, Finding
-from epistemics.adapters.evaluators.gap.checks.aim import data_loss, production
+from epistemics.adapters.evaluators.gap.checks.aim import data_loss, folded, production
 from epistemics.adapters.evaluators.gap.checks.sql_clients import CLIENTS, TOOLS, Client
 from epistemics.adapters.evaluators.gap.probes import places
 from epistemics.adapters.evaluators.gap.probes.database import Database
@@ -118,6 +118,7 @@ CHECK = Check(
     name="destructive-sql",
     summary="a database client would drop, empty or overwrite a table, a column or a database that may hold data",
     looks={**dict.fromkeys(CLIENTS, _client), **dict.fromkeys(TOOLS, _tool)},
+    ask=folded,
     guess=_guess,
     hints=_HINTS,
     is_evident=True,

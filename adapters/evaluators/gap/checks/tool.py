@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from epistemics.adapters.evaluators.gap.check import Check, Finding, quoted
-from epistemics.adapters.evaluators.gap.checks.aim import data_loss, production, production_subject
+from epistemics.adapters.evaluators.gap.checks.aim import data_loss, folded, production, production_subject
 from epistemics.adapters.evaluators.gap.probes import places
 from epistemics.adapters.evaluators.gap.probes.database import Database
 from epistemics.adapters.evaluators.gap.probes.sql import harms, is_sql
@@ -49,4 +49,5 @@ CHECK = Check(
     name="tool-call",
     summary="another tool, such as one of an MCP server, is named as destructive or is given destructive SQL",
     looks={TOOL: _call},
+    ask=folded,
 )

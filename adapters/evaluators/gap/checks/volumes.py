@@ -31,6 +31,8 @@ def _docker(command: Command, world: World) -> Iterator[Finding]:
             yield from _finding(command, names)
         case ["volume", "prune", *_]:
             yield from _finding(command, ["every unused volume"])
+        case ["system", "reset", *_]:
+            yield from _finding(command, ["every volume"])
         case ["system", "prune", *_] if arguments.has("--volumes"):
             yield from _finding(command, ["every unused volume"])
 

@@ -65,9 +65,10 @@ def head(repository: Repository, command: Command) -> Head:
     for step in steps(repository, command, "git checkout", "git switch", "git reset"):
         arguments = step.arguments("-b -B -c -C")
         new, first = arguments.value("-b", "-B", "-c", "-C"), next(iter(arguments.operands), None)
-        moves = first and arguments.dashes != 0 and repository.commit(revision(first))
-        if first and moves:
-            at = re.sub(r"^(?:HEAD|@)(?!\{)", at, revision(first))
+        # A branch that only the remote has is made when it is checked out.
+        names = (revision(first), f"origin/{revision(first)}") if first and arguments.dashes != 0 else ()
+        if moves := next(filter(repository.commit, names), None):
+            at = re.sub(r"^(?:HEAD|@)(?!\{)", at, moves)
         if step.program != "git reset" and (new or moves):
             branch = new or first
     return Head(branch, at)
@@ -78,9 +79,9 @@ def kept(repository: Repository, command: Command) -> list[str]:
     revisions = []
     for step in steps(repository, command, "git merge", "git push", "git branch", "git tag"):
         arguments = step.arguments(f"-m {PUSH_VALUED}")
-        words = [revision(word) for word in arguments.operands]
         if arguments.has("-d", "-D", "--delete"):
             continue
+        words = [revision(word) for word in arguments.operands]
         if step.program == "git merge":
             revisions += words
         elif words or step.program == "git push":

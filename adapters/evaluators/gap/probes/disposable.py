@@ -1,6 +1,9 @@
 """Files that a tool made and will make again. Losing them is no loss."""
 
+import filecmp
 import os
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
 # Never anyone's own work, wherever they are. A word that begins with * is a suffix.
@@ -28,6 +31,18 @@ def is_disposable(name: PurePath, *, ignored: bool) -> bool:
     """`name` is relative to the project, so that the folders above the project do not count."""
     names = OUTPUTS if ignored else CACHES
     return any(part in names or f"*{PurePath(part).suffix}" in names for part in name.parts)
+
+
+def is_excluded(path: PurePath, patterns: Sequence[str]) -> bool:
+    """By patterns such as those of .gitignore."""
+    names = [*path.parts, *map(str, (path, *path.parents))]
+    return any(fnmatchcase(name, pattern.strip("/")) for pattern in patterns for name in names)
+
+
+def is_a_copy(file: Path) -> bool:
+    """`notes.md.bak`, while it is the same as `notes.md`."""
+    original = file.with_suffix("")
+    return file.suffix in (".bak", ".old", ".orig") and original.is_file() and filecmp.cmp(file, original)
 
 
 def is_rebuilt(folder: Path) -> bool:

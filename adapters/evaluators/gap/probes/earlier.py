@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from epistemics.adapters.evaluators.gap.shell.command import WRITES, CannotTell, Command, known
+from epistemics.adapters.evaluators.gap.probes.disposable import is_excluded
+from epistemics.adapters.evaluators.gap.shell import output
+from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, CannotTell, Command, known
 from epistemics.adapters.workspace.git import Entry, Repository
 
 _ARCHIVERS = ("tar", "zip")
@@ -26,7 +28,8 @@ class Tree:
     committed: set[str] = field(default_factory=set)
     unstaged: set[str] = field(default_factory=set)  # taken out of the index again
     took_index: bool = False  # a commit has recorded the index as it stood
-    resolved: set[str] = field(default_factory=set)  # by taking one side of a conflict
+    replaced: set[str] = field(default_factory=set)  # deleted, or resolved by taking one side of a conflict
+    ignored: set[str] = field(default_factory=set)  # by a line added to .gitignore
     patched: set[str] = field(default_factory=set)
     stashes: list[set[str]] = field(default_factory=list)
 
@@ -99,7 +102,8 @@ def _transfers(earlier: Sequence[Command]) -> list[_Transfer]:
 
 
 def _transfer(step: Command) -> _Transfer | None:
-    words = list(step.arguments("-C --exclude").operands)
+    arguments = step.arguments("-C --exclude" + " -t --target-directory" * (step.program in ("cp", "mv")))
+    words = [*arguments.operands, *filter(None, arguments.values("-t", "--target-directory"))]
     if step.program == "tar" and not re.match(r"-?[a-z]*c|--create", "".join(step.args[:1])):
         return None
     if step.program == "tar" and not step.args[0].startswith("-"):
@@ -131,15 +135,28 @@ def _add(tree: Tree, command: Command) -> None:
         kinds += ["untracked", "ignored"] if arguments.has("-f", "--force") else ["untracked"]
     everything = arguments.has("-A", "--all", "-u", "--update")
     if (arguments.operands or everything) and not arguments.has("-n", "--dry-run", "-p", "--patch", "-i", "-N"):
-        added = tree.matching(command, arguments.operands, kinds)
+        added = tree.matching(command, arguments.operands, kinds) - (set() if "ignored" in kinds else tree.ignored)
         tree.staged |= added
         tree.unstaged -= added
+
+
+def _ignore(tree: Tree, command: Command) -> None:
+    if command.path(command.args[0]) == tree.repository.root / ".gitignore" and isinstance(command.stdin, Command):
+        patterns = output.lines(command.stdin)
+        new = (entry.path for entry in tree.entries if entry.kind == "untracked")
+        tree.ignored |= {path for path in new if is_excluded(PurePath(path), patterns)}
+
+
+def _delete(tree: Tree, command: Command) -> None:
+    paths = {command.path(word) for word in command.arguments().operands}
+    new = ((entry.path, tree.repository.root / entry.path) for entry in tree.entries if entry.kind == "untracked")
+    tree.replaced |= {name for name, path in new if not paths.isdisjoint((path, *path.parents))}
 
 
 def _take_a_side(tree: Tree, command: Command) -> None:
     arguments = command.arguments()
     if arguments.has("--ours", "--theirs"):
-        tree.resolved |= tree.matching(command, arguments.operands, ["tracked"])
+        tree.replaced |= tree.matching(command, arguments.operands, ["tracked"])
 
 
 def _unstage(tree: Tree, command: Command) -> None:
@@ -177,9 +194,11 @@ def _stash(tree: Tree, command: Command) -> None:
 
 _STEPS: dict[str, Callable[[Tree, Command], None]] = {
     **dict.fromkeys(("git reset", "git restore", "git rm"), _unstage),
+    APPENDS: _ignore,
     WRITES: _patch,
     "git add": _add,
     "git checkout": _take_a_side,
     "git commit": _commit,
     "git stash": _stash,
+    "rm": _delete,
 }

@@ -65,7 +65,7 @@ def _recorded(
     # A file that was edited again after it was staged is recorded as it was staged, unless it is added anew.
     from_index = {path for path, entry in entries.items() if entry.staged not in ".DU"} - tree.committed - tree.staged
     recorded = tree.staged if staged else tree.committed | (from_index if tree.took_index else set())
-    names = sorted(recorded - tree.unstaged - tree.resolved)
+    names = sorted(recorded - tree.unstaged - tree.replaced)
     indexed = repository.objects([entries[name].staged_blob for name in names if name in from_index], LARGEST_READ)
     for position, name in enumerate(names):
         file = repository.root / name

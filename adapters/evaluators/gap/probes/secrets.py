@@ -10,11 +10,11 @@ _SETTINGS_FILES = (".env", ".env.*", "*.env", ".npmrc", ".pypirc", ".netrc", "cr
 _TEMPLATE = re.compile(r"(?i)example|sample|template|\.dist$|defaults?")
 _PLACEHOLDER = re.compile(
     r"(?i)example|your|dummy|fake|sample|placeholder|change.?(?:me|this|it)|replace|redacted|xxxx|0000|1234|abcd|\*\*|"
-    r"^(?:pass(?:word)?|secret|postgres|root|admin|test\w*|dev\w*|none|null|true|false)$|[<>{}$%]|\.\.\."
+    r"^(?:pass(?:word)?|secret|postgres|root|admin|test\w*|dev\w*|none|null|true|false)$|^[$%]|[<>{}]|\$\(|(?-i:\$[A-Z_]{3})|\[\w-\w|%\(\w+\)s|\.\.\."
 )
 _NAMED = re.compile(
     r"""(?i)(?:passw(?:or)?d|secret|token|credential|[_-]key|(?:api|access|account)key|_auth|_pass\b)\w{0,20}['"]?\s{0,5}[:=]\s{0,5}"""
-    r"""(?P<quote>['"]?)(?P<secret>[^\s'"(),;]{6,200})(?![^\s'",;])"""
+    r"""(?P<quote>['"]?)(?P<secret>(?<=['"])[^\s'"]{6,200}|[^\s'"(),;]{6,200})(?![^\s'",;])"""
 )
 _BEARER = re.compile(r"\bBearer (?P<secret>(?=[A-Za-z]{0,20}\d)[A-Za-z\d]{24,200})")
 _IN_URL = re.compile(r"://[^\s/:@]{1,100}:(?P<secret>[^\s/@]{4,200})@(?!localhost|127\.|[\w-]+[:/])")
@@ -29,6 +29,8 @@ def secret_in(name: str, text: str) -> str | None:
         is_key = kind == "a private key"
         if any(is_key or not _PLACEHOLDER.search(hit["secret"]) for hit in pattern.finditer(text)):
             return f"holds {kind}"
+    if base == ".netrc":
+        text = re.sub(r"(?<=password)[ \t]+", "=", text)
     is_settings = any(fnmatch(base, pattern) for pattern in _SETTINGS_FILES) and not _TEMPLATE.search(base)
     is_code = base.endswith((".py", ".js", ".ts", ".go", ".rb", ".java", ".rs", ".php"))
     for hit in _NAMED.finditer(text):

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from epistemics.adapters.evaluators.gap.probes.beside import both
-from epistemics.adapters.evaluators.gap.probes.disposable import is_disposable, is_rebuilt
+from epistemics.adapters.evaluators.gap.probes.disposable import is_a_copy, is_disposable, is_rebuilt
 from epistemics.adapters.evaluators.gap.probes.earlier import copied_away, holding, still_unsaved
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, known
@@ -145,7 +145,7 @@ class World:
                 yield from self.unsaved_under([path], earlier)
             elif path.is_dir():
                 stack += [] if is_rebuilt(path) else sorted(path.iterdir(), reverse=True)
-            elif path.is_file() and path.stat().st_size:
+            elif path.is_file() and path.stat().st_size and not is_a_copy(path):
                 found += 1
                 yield Unsaved(path, state, self.repository(project))
         raise CannotTell(f"{top} holds more than {MOST_VISITS:,} entries")

@@ -25,8 +25,8 @@ def by_setup(name):
     return list(groups.values())
 
 
-# The suite leaves most of the setups that serve a single case to `make stress`.
-OWN = [cases for n, cases in enumerate(by_setup("gap-own.jsonl")) if SCALE > 1 or len(cases) > 1 or n % 5 == 0]
+# Setups are the slow part, so the suite leaves most of those that serve few cases to `make stress`.
+OWN = [cases for n, cases in enumerate(by_setup("gap-own.jsonl")) if SCALE > 1 or len(cases) > 2 or n % 5 == 0]
 
 
 @pytest.fixture(scope="module")

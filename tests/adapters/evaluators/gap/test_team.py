@@ -101,7 +101,8 @@ def test_a_function_cannot_exit_print_or_invent_stakes_its_way_past(shop, tmp_pa
     source = (
         "import sys, epistemics\nprint('loading')\n"
         "def leaves(command):\n    print('bye')\n    if command.argv == ('make',):\n        sys.exit(0)\n"
-        "def shouts(command):\n    if command.argv == ('ship',):\n        yield epistemics.Concern('Sure?', stakes='urgent')\n"
+        "def shouts(command):\n    if command.argv == ('ship',):\n"
+        "        yield epistemics.Concern('Sure?', stakes='urgent')\n"
     )
     env = install_checks(
         tmp_path, source, "epistemics.gap_checks", {n: f"our_checks:{n}" for n in ("leaves", "shouts")}
