@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from statistics import median_low
 
 from epistemics import BadInput, Client, Divergence, MemoryStore, replay, settings
 from epistemics.adapters.hosts.claude_code import hook
@@ -150,13 +151,11 @@ def attempt(reader, unit, size):
 
 
 def seconds(reader, unit, size):
-    """Of this process's CPU time, which a busy machine disturbs least. The best of three."""
-    taken = []
-    while len(taken) < 3 and sum(taken) < 1:
-        start = time.process_time()
+    """Of this process's CPU time, which a busy machine disturbs least. A small input is read more often."""
+    rounds, start = 10 * reader.usual // size, time.process_time()
+    for _ in range(rounds):
         attempt(reader, unit, size)
-        taken.append(time.process_time() - start)
-    return min(taken)
+    return (time.process_time() - start) / rounds
 
 
 def memory(reader, unit, size):
@@ -177,8 +176,12 @@ def refusal(reader):
 
 
 def growth(measure, reader, unit):
-    usual, large = measure(reader, unit, reader.usual), measure(reader, unit, 10 * reader.usual)
-    return large / usual, large, unit
+    """A ratio over ten is measured again, and the middle one of three counts."""
+    found = []
+    while len(found) < (3 if found and found[0][0] > 10.5 else 1):
+        usual, large = measure(reader, unit, reader.usual), measure(reader, unit, 10 * reader.usual)
+        found.append((large / usual, large, unit))
+    return median_low(found)
 
 
 def report(name, reader, *, in_full):
@@ -186,10 +189,11 @@ def report(name, reader, *, in_full):
     times, peaks = ([growth(measure, reader, unit) for unit in reader.units] for measure in (seconds, memory))
     for (ratio, large, unit), (held, peak, _) in zip(times, peaks, strict=True) if in_full else ():
         print(f"  x{ratio:5.1f} to {large * 1e3:7.1f} ms, x{held:5.1f} to {peak / 1e6:5.1f} MB  {unit!r:.50}")
-    slowest = max(large for _, large, _ in times)
+    slowest, largest = (max(large for _, large, _ in each) for each in (times, peaks))
     print(
-        f"{name:<12} {reader.usual:>7,} x10: time at worst x{max(times)[0]:.1f}, memory x{max(peaks)[0]:.1f},"
-        f" slowest {slowest * 1e3:.0f} ms; past the limit: {refusal(reader) if reader.past else 'none'}",
+        f"{name:<12} {reader.usual:>7,} x10: time at worst x{max(times)[0]:.1f}, memory x{max(peaks)[0]:.1f};"
+        f" at most {slowest * 1e3:.0f} ms and {largest / 1e6:.0f} MB;"
+        f" past the limit: {refusal(reader) if reader.past else 'none'}",
         flush=True,
     )
 
