@@ -32,7 +32,7 @@ def replay(engines: Mapping[str, Engine[Any]], lines: Iterable[str]) -> Replay:
         if not made:
             try:
                 engine, run, fresh = _feed(engines, engine, run, logged)
-            except BadInput as error:
+            except Exception as error:  # An edited input can break whatever an action takes for granted.
                 raise _diverges(number, _moves(logged), f"cannot follow: {error}") from None
             made += fresh
         for aspect in (_moves, _effects):

@@ -9,7 +9,7 @@ import pytest
 from tests.fuzz import scene
 from tests.fuzz.mutation import mutate
 from tests.fuzz.targets import SEEDS, TARGETS
-from tests.support import SCALE
+from tests.support import ROOT, SCALE
 
 FOUND = [
     ("commands", "rm a\0*"),
@@ -17,6 +17,7 @@ FOUND = [
     ("sql", "DROP COLUMN name"),
     ("sql", "ALTER TABLE users DROP COLUMN"),
     ("logs", SEEDS["logs"][0].replace('"dest":"', '"dest":"\\n', 1)),
+    ("logs", (ROOT / "tests/logs/gap-deferred-then-taken-up.jsonl").read_text().replace('\\"subject', '\\"what')),
     ("configuration", f"shadow = {'9' * 5000}"),
 ]
 
