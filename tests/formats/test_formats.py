@@ -6,6 +6,7 @@ import shutil
 from contextlib import closing
 from datetime import timedelta
 from importlib.metadata import version
+from inspect import unwrap
 from types import CodeType, FunctionType
 
 import pytest
@@ -111,8 +112,9 @@ def test_logs_replay_and_runs_go_on_when_every_question_is_reworded(store, monke
     before = options()
     for module in gap_wording, fit_wording:
         for name, value in vars(module).items():
-            if isinstance(value, FunctionType) and value.__module__ == module.__name__:
-                monkeypatch.setattr(value, "__code__", reworded(value.__code__))
+            if isinstance(function := unwrap(value), FunctionType) and function.__module__ == module.__name__:
+                monkeypatch.setattr(module, name, function)  # without its cache, if it has one
+                monkeypatch.setattr(function, "__code__", reworded(function.__code__))
             elif name.isupper():
                 monkeypatch.setattr(module, name, reworded(value))
     assert all(old != new for old, new in zip(before, options(), strict=True))
