@@ -15,7 +15,7 @@ from epistemics.adapters.evaluators.gap.shell.command import Command
 from epistemics.adapters.evaluators.gap.target import Target, environment
 
 _ONLY_SHOWS = r"--(?:plan|dry-run|dry|sql|pretend|check|create-only|help|list)|-h"
-_WRITES_ONE = re.compile(r"^(?:\S+ )?(?:new|generate|revision|makemigrations)\b")
+_LEAVES_THE_DATA = re.compile(r"^(?:\S+ )?(?:add|generate|info|list|makemigrations|new|revision|status)\b")
 _PLACE_OPTIONS = "-e -E -n -x -c --env --environment --settings --url --database-url --db-url -url -database --config"
 
 
@@ -28,7 +28,11 @@ def _migrate(command: Command, world: World) -> Iterator[Finding]:
     def has(pattern: str) -> bool:
         return bool(re.search(rf"(?<!\S)(?:{pattern})(?!\S)", words))
 
-    if has(_ONLY_SHOWS) or _WRITES_ONE.search(words) or not any(map(has, (tool.wipes, tool.rolls_back, tool.applies))):
+    if (
+        has(_ONLY_SHOWS)
+        or _LEAVES_THE_DATA.search(words)
+        or not any(map(has, (tool.wipes, tool.rolls_back, tool.applies)))
+    ):
         return
     database = _database(command)
     yield from production(command, database.clues)
