@@ -13,7 +13,8 @@ from pathlib import Path
 
 from tests.support import COMMAND, Repo
 
-SIZES, RUNS, PER_FOLDER = (5_000, 50_000), 5, 50
+SIZE, RUNS, PER_FOLDER = 5_000, 5, 50
+OURS, DEPTRY = [COMMAND, "contextualize", "--json"], [str(Path(COMMAND).with_name("deptry")), "."]
 PYPROJECT = '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.10"\ndependencies = ["httpx"]\n'
 HEAD = '"""One supplier."""\n\nimport json\nimport logging\n\nimport httpx\n\nlogger = logging.getLogger(__name__)\n'
 FUNCTION = '''
@@ -54,7 +55,7 @@ def measure(command, folder, status):
         seconds, (code, busy, kilobytes) = time.perf_counter() - start, map(float, done.stdout.split()[-3:])
         assert code == status, done.stderr.decode()
         runs.append((seconds, busy, kilobytes / 1024))
-    return map(min, zip(*runs, strict=True))
+    return [min(figures) for figures in zip(*runs, strict=True)]
 
 
 LAUNCHER = """import os, sys
@@ -63,16 +64,18 @@ print("", os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, us
 
 
 def main():
-    times = []
-    for size in SIZES:
-        with tempfile.TemporaryDirectory() as scratch:
-            build(folder := Path(scratch, "work"), size)
-            ours, our_cpu, memory = measure([COMMAND, "contextualize", "--json"], folder, status=3)
-            theirs, their_cpu, _ = measure([str(Path(COMMAND).with_name("deptry")), "."], folder, status=1)
-        times.append(ours)
-        print(f"{size:,} files: {ours:.2f} s, {memory:.0f} MB; deptry {theirs:.2f} s; ratio {ours / theirs:.2f}")
-        print(f"  processor: {our_cpu:.2f} s; deptry {their_cpu:.2f} s; ratio {our_cpu / their_cpu:.2f}")
-    print(f"At {SIZES[1] // SIZES[0]} times the size: {times[1] / times[0]:.1f} times the time")
+    with tempfile.TemporaryDirectory() as scratch:
+        build(small := Path(scratch, "small"), SIZE)
+        ours = measure(OURS, small, status=3)
+        compare(f"{SIZE:,} files, to deptry", ours, measure(DEPTRY, small, status=1))
+        build(large := Path(scratch, "large"), 10 * SIZE)
+        compare(f"{10 * SIZE:,} files, to {SIZE:,}", measure(OURS, large, status=3), ours)
+
+
+def compare(title, figures, others):
+    print(title, flush=True)
+    for unit, figure, other in zip(("s", "s of processor", "MB"), figures, others, strict=True):
+        print(f"  {figure:.2f} {unit} to {other:.2f}: {figure / other:.2f}", flush=True)
 
 
 if __name__ == "__main__":

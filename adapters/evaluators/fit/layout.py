@@ -22,7 +22,7 @@ _ROLES: dict[Role, re.Pattern[str]] = {
         r"|\.(?:test-d|cy|stories|bench)\."
     ),
     "tooling": re.compile(
-        r"(?:^|/)(?:scripts?|tools?|bench\w*|ci|hack|\.[\w-]+)/|^(?:build|devtools)/"
+        r"(?:^|/)(?:scripts?|_?tools?|bench\w*|ci|hack|\.[\w-]+)/|^(?:build|devtools)/"
         r"|(?:^|/)(?:(?:setup|noxfile|fabfile|hatch_build)\.py|gulpfile\.\w+|\.\w+rc\.\w+|[^/]+\.(?:config|conf|setup)\.\w+)$"
         r"|^(?:tasks\.py|build\.\w+)$"
     ),

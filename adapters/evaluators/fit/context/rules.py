@@ -86,11 +86,14 @@ def _read(project: Project, file: str) -> Iterator[Rule]:
         text = re.sub(r"`+([^`]+)`+|\*\*", lambda span: f"`{span[1].replace(' ', _GLUE)}`" if span[1] else "", text)
         clauses = [clause[:400].strip() for clause in _CLAUSE_END.split(_led(passage.lead, text))]
         exempt = [place for clause in clauses[1:] if grammar("exception").search(clause) for place in _places(clause)]
+        # After "When you work in x/, ...", the rest of the passage holds only there.
+        setting = _places(clauses[0]) if grammar("condition").match(clauses[0]) else ()
         for before, clause in zip(["", *clauses], clauses, strict=False):
             start = " ".join(clause.replace(_GLUE, " ").split()[:3]).strip("`")
             line = next((line for line in passage.lines if start in line), passage.lines[0])
             if rule := _rule(clause, before, Citation(file, line.strip()[:QUOTED])):
-                yield replace(rule, subject=rule.subject.replace(_GLUE, " "), not_in=(*rule.not_in, *exempt))
+                subject = rule.subject.replace(_GLUE, " ")
+                yield replace(rule, subject=subject, only_in=rule.only_in or setting, not_in=(*rule.not_in, *exempt))
 
 
 def _led(lead: str, item: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -22,7 +23,8 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
     is_program = bool(_PROGRAM.search(tree.source) or re.search(r"(?:^|/)(?:cli|__main__|main|commands?)\b", path))
     named = [*uses, *(Use(fact.module, line=fact.line) for fact in imported)]
     yield from habits.shared(path, tree, named, "Python", is_program=is_program)
-    yield from habits.quotes(tree.of("string"), tree)
+    outer = (node for node in tree.of("string") if not _is_interpolated(node))
+    yield from habits.quotes(outer, tree)
     functions, is_test = tree.of("function_definition"), role(path) == "test"
     free = (node for node in functions if _is_freely_named(node) and not (is_test and node.start_point.column))
     yield from habits.naming((node.child_by_field_name("name") for node in free), tree)
@@ -41,6 +43,11 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
     for fact in (fact for fact in imported if not fact.guarded and f"\n{fact.line}" in f"\n{tree.source}"):
         if fact.module.startswith(".") or fact.module.partition(".")[0] in folders:
             yield Habit("own imports", "relative ones" if fact.module[0] == "." else "absolute ones", line=fact.line)
+
+
+def _is_interpolated(string: Node) -> bool:
+    """Inside an f-string, older Pythons leave no choice of quotes."""
+    return any(node.type == "interpolation" for node in islice(above(string), 5))
 
 
 def _is_freely_named(function: Node) -> bool:
