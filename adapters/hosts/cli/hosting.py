@@ -1,33 +1,29 @@
 """The commands that set up, pause and serve hosts."""
 
-import re
 import sys
 from argparse import Namespace
 from contextlib import closing
 from functools import partial
 
-from epistemics import AsyncClient, BadInput, Store, settings
+from epistemics import AsyncClient, BadInput, settings
 from epistemics.adapters.channels.screen import Screen
 from epistemics.adapters.hosts.claude_code import doctor, install
 from epistemics.adapters.hosts.cli.status import Status
+from epistemics.adapters.hosts.cli.values import seconds, store_url
 from epistemics.adapters.stores import open_store
 from epistemics.session import pause
 
 LONGEST_PAUSE = 24 * 3600  # seconds
-_UNITS = {"s": 1, "m": 60, "h": 3600}
 
 
 def rest(args: Namespace) -> Status:
     text = args.duration.strip().lower()
-    parts = re.findall(r"(\d{1,6})\s*([smh])", text)
-    seconds = sum(int(number) * _UNITS[unit] for number, unit in parts)
-    if not re.fullmatch(r"0|off|(?:\d{1,6}\s*(?:s|m|min|h)\s*)+", text) or seconds > LONGEST_PAUSE:
-        raise BadInput(
-            f"cannot pause for {args.duration!r}; give a time like 20m or 2h, up to 24h, or 0 to end a pause"
-        )
-    with closing(_store(args)) as store:
-        pause(store, seconds)
-    print(f"The hook holds nothing for {text}." if seconds else "The hook is on again.")
+    length = 0 if text in ("0", "off") else seconds(text, "time", "20m; or 0, to end a pause")
+    if length > LONGEST_PAUSE:
+        raise BadInput(f"cannot pause for {args.duration!r}; give a time of up to 24h, as in 20m")
+    with closing(open_store(store_url(args))) as store:
+        pause(store, length)
+    print(f"The hook holds nothing for {text}." if length else "The hook is on again.")
     return Status.PROCEED
 
 
@@ -58,10 +54,6 @@ def serve_mcp(args: Namespace) -> Status:
     if server := args.server or ("" if args.store else settings.load().server):
         mcp_server.build(partial(AsyncClient, args.store, server=server), may_ask=False).run()
     else:
-        with closing(_store(args)) as store:
+        with closing(open_store(store_url(args))) as store:
             mcp_server.build(partial(AsyncClient, store)).run()
     return Status.PROCEED
-
-
-def _store(args: Namespace) -> Store:
-    return open_store(args.store or settings.load().store)

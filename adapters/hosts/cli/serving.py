@@ -1,20 +1,16 @@
 """The commands that run the service, and say who may call it."""
 
-import re
 from argparse import Namespace
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
-from epistemics import BadInput, settings
+from epistemics import BadInput
 from epistemics.adapters.hosts.cli import show
 from epistemics.adapters.hosts.cli.status import Status
+from epistemics.adapters.hosts.cli.values import operators_store, seconds
 from epistemics.adapters.hosts.http.tokens import Tokens
-from epistemics.adapters.stores import open_shared
-from epistemics.adapters.stores.shared import SharedStore
 
 FIRST_REVIEWER = "first-reviewer"
-
-_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 
 def serve(args: Namespace) -> Status:
@@ -22,8 +18,10 @@ def serve(args: Namespace) -> Status:
         from epistemics.adapters.hosts.http import app, logs, server
     except ImportError as error:
         raise BadInput(f"the service cannot start ({error}); install epistemics with its `server` extra") from None
-    deadline = None if args.deadline is None else _seconds(args.deadline)
-    with closing(_store(args)) as store, server.listen(args.host, args.port) as listener:
+    deadline = None if args.deadline is None else seconds(args.deadline, "deadline", "4h")
+    if deadline == 0:
+        raise BadInput("nobody could answer within that deadline; give one above 0, as in 4h")
+    with closing(operators_store(args)) as store, server.listen(args.host, args.port) as listener:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(args.host, args.host)
         own = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         url = _public(args.public_url) if args.public_url else own
@@ -43,7 +41,7 @@ def serve(args: Namespace) -> Status:
 def token(args: Namespace) -> Status:
     if (args.verb == "list") == bool(args.name) or (args.verb == "create") != bool(args.role):
         raise BadInput("give `token create NAME --role agent|reviewer`, `token list` or `token revoke NAME`")
-    with closing(_store(args)) as store:
+    with closing(operators_store(args)) as store:
         tokens = Tokens(store)
         if args.verb == "create":
             made = tokens.create(args.name, args.role)
@@ -66,22 +64,9 @@ def _first_token(tokens: Tokens) -> str:
     return "with a reviewer's token; `epistemics token create NAME --role reviewer` makes one."
 
 
-def _seconds(text: str) -> float:
-    found = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) ?([a-z]*)", text.strip().lower())
-    if not found or found[2] not in _SECONDS or not float(found[1]):
-        raise BadInput(f"cannot read the deadline {text!r}; give a number above 0 and s, min, h or d, as in 4h")
-    return float(found[1]) * _SECONDS[found[2]]
-
-
 def _public(url: str) -> str:
     with suppress(ValueError):
         parts = urlsplit(url.strip().rstrip("/"))
         if parts.scheme in ("http", "https") and parts.hostname and not any((parts.username, *parts[2:])):
             return parts.geturl()
     raise BadInput("--public-url must be https://HOST or http://HOST, with a port if need be, and no path")
-
-
-def _store(args: Namespace) -> SharedStore:
-    if args.server:
-        raise BadInput(f"`{args.command}` works on the service's own store; leave out --server, and give --store")
-    return open_shared(args.store or settings.load().store)

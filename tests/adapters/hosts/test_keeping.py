@@ -33,10 +33,16 @@ def test_pruning_keeps_a_waiting_run(runs, store, url, capsys):
     assert [run.id for run in store.page(limit=9)] == [runs[1].step.run]
 
 
-@pytest.mark.parametrize("age", ["", "90", "6m", "-1d", "1.5d", "9999999999w", "soon"])
+@pytest.mark.parametrize("age", ["", "90", "6m", "-1d", "3 months", "9999999999w", "soon"])
 def test_an_age_that_could_be_misread_is_refused(age, capsys):
     assert main(["prune", f"--older-than={age}"]) == 2
     assert "as in 90d" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", [["export"], ["prune", "--older-than=1d"]])
+def test_a_server_is_not_taken_for_the_local_store(command, capsys):
+    assert main([*command, "--server", "http://127.0.0.1:1"]) == 2
+    assert "give --store" in capsys.readouterr().err
 
 
 def test_neither_makes_a_store(capsys):

@@ -120,8 +120,8 @@ def test_a_pause_ends_by_itself(host, run, monkeypatch, text, seconds):
         assert bool(host.bash(RESET)) == held
 
 
-@pytest.mark.parametrize("text", ["20", "soon", "25h", "1.5h", "", "9" * 5000 + "m"], ids=len)
+@pytest.mark.parametrize("text", ["20", "soon", "25h", "1.5", "", "9" * 5000 + "m"], ids=len)
 def test_a_pause_that_is_unclear_or_too_long_is_refused(host, run, text):
     status, printed = run("pause", text)
-    assert (status, printed.count("\n"), "like 20m" in printed) == (2, 1, True)
+    assert (status, printed.count("\n"), "as in 20m" in printed) == (2, 1, True)
     assert host.bash(RESET)
