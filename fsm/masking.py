@@ -23,46 +23,50 @@ _VALUE = rf"""['"]?(?P<secret>{_QUOTED}|(?<!['"]){_BARE})"""
 
 # Secrets that can be told by their form alone.
 TOKEN_FORMATS = {
-    "a private key": re.compile(
+    "a private key": (
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\n)*+"
         r"(?P<secret>(?:[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++[\w+/=]*+)"
     ),
-    "an access token": re.compile(
+    "an access token": (
         r"\b(?P<secret>(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|[sr]k_(?:live|test)_|sk-|AIza|SG\.)"
         r"(?=[\w-]{0,60}[A-Z\d])(?=[\w-]{0,60}?\w{14})[\w-]{20,}+)"
     ),
-    "an AWS key": re.compile(r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b"),
-    "a signed token": re.compile(r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"),
-    "a webhook address": re.compile(r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,}+)"),
+    "an AWS key": r"\b(?P<secret>(?:AKIA|ASIA)[A-Z0-9]{16})\b",
+    "a signed token": r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)",
+    "a webhook address": r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,}+)",
 }
-_SECRETS = (
-    *TOKEN_FORMATS.values(),
-    r"""://[^\s/:@'"]{0,200}+:(?!\$|\d+/)(?P<secret>[^\s'"`]{1,200})@""",
-    r"https?://(?P<secret>[\w-]{16,200})@",
-    r"""(?i)\b(?:x-[\w-]{0,30}(?:key|token)|(?:set-)?cookie): ?(?!\$)(?P<secret>[^\n'"`$]++)""",
-    rf"(?im)^\s{{0,40}}(?:password|passwd|secret|token): (?!str\b|bytes\b)(?P<secret>{_BARE})$",
-    rf"(?:sshpass -p|docker login\b[^\n;&|]{{0,200}}? -p|redis-cli\b[^\n;&|]{{0,200}}? -a) ?{_VALUE}",
-    rf"\bconfigure set \w{{0,30}}{_NAME} {_VALUE}",
-    r"(?i)\b(?:authorization:\s{0,5}(?:basic|token|bearer)|bearer(?= [\w.~+/=-]{16})) (?P<secret>[\w.~+/=-]++)",
-    rf"(?i){_NAME}={_VALUE}",
-    rf"(?i)--[\w-]{{0,30}}{_NAME} (?!-){_VALUE}",
-    rf"""(?i){_NAME}['"]? {{0,20}}[:=] {{0,20}}(?=['"]|[^\s\d]{{0,60}}\d){_VALUE}""",
-    rf"\b(?:mysql|mysqldump|mariadb)\b[^\n;&|]{{0,200}}? -p{_VALUE}",
-    rf"\bcurl\b[^\n;&|]{{0,200}}? (?:-u|--user) ['\"]?[^\s:]{{1,100}}:(?P<secret>{_BARE})",
-    rf"(?i)\b(?:password (?=')|identified by (?=')|password is (?=[^\s\d]{{0,60}}\d)){_VALUE}",
-)
-_UNENCODABLE = "[\ud800-\udfff]"
-# Every pattern above needs one of these. Most text has none, and then no pattern is even compiled.
-_TELLTALE = re.compile(r"(?i)[=:\ud800-\udfff]|[\w./-]{20}| -[pau]|--|password|identified by|bearer|configure set")
+
+# Each group of patterns is under a cue that all its matches hold. Most text has none, and a pattern that is not needed
+# is not compiled, which counts in a process as short as a hook's.
+_SECRETS = {
+    r"[\w./+=-]{16}": tuple(TOKEN_FORMATS.values()),
+    "://": (
+        r"""://[^\s/:@'"]{0,200}+:(?!\$|\d+/)(?P<secret>[^\s'"`]{1,200})@""",
+        r"https?://(?P<secret>[\w-]{16,200})@",
+    ),
+    "(?i)pass|secret|token|credential|key|pwd|auth|cookie|bearer|identified by|login|redis-cli|mysql|mariadb|curl": (
+        r"""(?i)\b(?:x-[\w-]{0,30}(?:key|token)|(?:set-)?cookie): ?(?!\$)(?P<secret>[^\n'"`$]++)""",
+        rf"(?im)^\s{{0,40}}(?:password|passwd|secret|token): (?!str\b|bytes\b)(?P<secret>{_BARE})$",
+        rf"(?:sshpass -p|docker login\b[^\n;&|]{{0,200}}? -p|redis-cli\b[^\n;&|]{{0,200}}? -a) ?{_VALUE}",
+        rf"\bconfigure set \w{{0,30}}{_NAME} {_VALUE}",
+        r"(?i)\b(?:authorization:\s{0,5}(?:basic|token|bearer)|bearer(?= [\w.~+/=-]{16})) (?P<secret>[\w.~+/=-]++)",
+        rf"(?i){_NAME}={_VALUE}",
+        rf"(?i)--[\w-]{{0,30}}{_NAME} (?!-){_VALUE}",
+        rf"""(?i){_NAME}['"]? {{0,20}}[:=] {{0,20}}(?=['"]|[^\s\d]{{0,60}}\d){_VALUE}""",
+        rf"\b(?:mysql|mysqldump|mariadb)\b[^\n;&|]{{0,200}}? -p{_VALUE}",
+        rf"\bcurl\b[^\n;&|]{{0,200}}? (?:-u|--user) ['\"]?[^\s:]{{1,100}}:(?P<secret>{_BARE})",
+        rf"(?i)\b(?:password (?=')|identified by (?=')|password is (?=[^\s\d]{{0,60}}\d)){_VALUE}",
+    ),
+}
 
 
 def mask(text: str) -> str:
     """Return the text with its secrets replaced, and with nothing that UTF-8 cannot hold."""
-    if not _TELLTALE.search(text):
-        return text
-    text = re.sub(_UNENCODABLE, "\N{REPLACEMENT CHARACTER}", text)
-    for pattern in _compiled():
-        text = pattern.sub(_hide, text)
+    if not text.isascii():
+        text = re.sub("[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
+    for cue, patterns in _SECRETS.items():
+        for pattern in patterns if _compiled(cue).search(text) else ():
+            text = _compiled(pattern).sub(_hide, text)
     return text
 
 
@@ -96,8 +100,8 @@ def take_json(value: object, depth: int = 0) -> object:
 
 
 @cache
-def _compiled() -> list[re.Pattern[str]]:
-    return [re.compile(pattern) for pattern in _SECRETS]
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
 def _hide_fields(fields: dict[str, object]) -> dict[str, object]:

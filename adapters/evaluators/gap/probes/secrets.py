@@ -16,8 +16,10 @@ _NAMED = re.compile(
     r"""(?i)(?:passw(?:or)?d|secret|token|credential|[_-]key|(?:api|access|account)key|_auth|_pass\b)\w{0,20}['"]?\s{0,5}[:=]\s{0,5}"""
     r"""(?P<quote>['"]?)(?P<secret>(?<=['"])[^\s'"]{6,200}|[^\s'"(),;]{6,200})(?![^\s'",;])"""
 )
-_BEARER = re.compile(r"\bBearer (?P<secret>(?=[A-Za-z]{0,20}\d)[A-Za-z\d]{24,200})")
-_IN_URL = re.compile(r"://[^\s/:@]{1,100}:(?P<secret>[^\s/@]{4,200})@(?!localhost|127\.|[\w-]+[:/])")
+_FORMATS = TOKEN_FORMATS | {
+    "a password in a URL": r"://[^\s/:@]{1,100}:(?P<secret>[^\s/@]{4,200})@(?!localhost|127\.|[\w-]+[:/])",
+    "a bearer token": r"\bBearer (?P<secret>(?=[A-Za-z]{0,20}\d)[A-Za-z\d]{24,200})",
+}
 
 
 def secret_in(name: str, text: str) -> str | None:
@@ -25,9 +27,9 @@ def secret_in(name: str, text: str) -> str | None:
     base = name.rpartition("/")[2].lower()
     if any(fnmatch(base, pattern) for pattern in _KEY_FILES):
         return "is a kind of file that holds keys"
-    for kind, pattern in (*TOKEN_FORMATS.items(), ("a password in a URL", _IN_URL), ("a bearer token", _BEARER)):
+    for kind, pattern in _FORMATS.items():
         is_key = kind == "a private key"
-        if any(is_key or not _PLACEHOLDER.search(hit["secret"]) for hit in pattern.finditer(text)):
+        if any(is_key or not _PLACEHOLDER.search(hit["secret"]) for hit in re.finditer(pattern, text)):
             return f"holds {kind}"
     if base == ".netrc":
         text = re.sub(r"(?<=password)[ \t]+", "=", text)
