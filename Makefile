@@ -21,6 +21,7 @@ stress: $(INSTALLED)
 	STRESS=100 $(BIN)/python -m pytest -m campaign
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[stress]" --config-settings editable_mode=strict
 	$(BIN)/python -m tests.fuzz
+	$(BIN)/python -m tests.proof.mutate
 
 bench: $(INSTALLED)
 	@for benchmark in $(wildcard tests/benchmarks/bench_*.py); do $(BIN)/python -m $$(echo $${benchmark%.py} | tr / .) || exit; done

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from epistemics import settings
 from epistemics.adapters.editors import choose_editor
@@ -115,8 +115,8 @@ class Operations:
             Scan.parse(take_json(attested), "the attested scan")
             others = (name for name in scope.evaluators if name != EMBEDDED)
             scope = replace(scope, evaluators=(Attested.name, *others))
-            served = _joined(Attested(attested), driver.intake.evaluators)
-            driver = replace(driver, intake=replace(driver.intake, evaluators=served))
+            intake: Any = replace(driver.intake, evaluators=_joined(Attested(attested), driver.intake.evaluators))
+            driver = replace(driver, intake=intake)
         if EMBEDDED in scope.evaluators:
             settings.load(folder)  # A mistake in them is the caller's to hear of, before there is a run.
         action = action if isinstance(action, str) else json.dumps(action, sort_keys=True, default=str)

@@ -50,7 +50,7 @@ class Intake:
 
     def reply(self, draft: Draft, request: str, data: object, by: str) -> Work[None]:
         spent: list[Usage] = []
-        data = take_json(_metered(data, spent) if by == EDITOR else data)
+        data = take_json(metered(data, spent) if by == EDITOR else data)
         try:
             given = Input(by=by, request=request, digest=digest(data))
         except TypeError as error:
@@ -126,12 +126,12 @@ class Intake:
                 if method is None:
                     raise Fault(f"it has no {exchange.kind} method")
                 data = yield Call(method, draft.engine.request(draft.run, exchange), self.timeout)
-                reply = exchange.reply.parse(take_json(_metered(data, spent)), "its reply")
+                reply = exchange.reply.parse(take_json(metered(data, spent)), "its reply")
                 offers.append(Offer(reply, observed=name in self.observers))
             except Exception as error:
                 problem = Problem(message=f"could not check: the evaluator {name} failed: {describe(error)}")
                 with suppress(BadInput):  # Other libraries' errors may have a `usage` of their own.
-                    _metered(vars(error), spent)
+                    metered(vars(error), spent)
                 self.ledger.feed(draft, FAULT, Input(by=name, body=problem, usage=tuple(spent)))
                 return None
         return sorted(offers, key=lambda offer: not offer.observed)
@@ -144,7 +144,7 @@ class Intake:
         self.ledger.feed(draft, verdict.trigger, admitted)
 
 
-def _metered(data: object, spent: list[Usage]) -> object:
+def metered(data: object, spent: list[Usage]) -> object:
     """An adapter's reply without its `usage`, which is for the log and not for the machine."""
     if not isinstance(data, Mapping) or "usage" not in data:
         return data

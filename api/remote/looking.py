@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from epistemics.fsm.errors import BadInput, Fault
-from epistemics.fsm.intake import EVALUATED, Intake, _metered
+from epistemics.fsm.intake import EVALUATED, Intake, metered
 from epistemics.fsm.ledger import Draft
 from epistemics.fsm.log import Usage
 from epistemics.fsm.loops import Work
@@ -20,7 +20,7 @@ class Looking(Intake):
         assert draft.waiting is not None
         exchange, what = draft.waiting.exchange, f"the reply to {draft.run.request}"
         spent: list[Usage] = []
-        own = [] if reply is None else [Offer(exchange.reply.parse(take_json(_metered(reply, spent)), what))]
+        own = [] if reply is None else [Offer(exchange.reply.parse(take_json(metered(reply, spent)), what))]
         offers = yield from self._gather(draft, exchange, names if exchange.kind in EVALUATED else (), spent)
         if offers is None:
             raise Fault(f"{draft.run.fault}; nothing is cleared")
