@@ -45,9 +45,10 @@ class EmbeddedEvaluator:
         return report.assess_reply({mismatch["id"]: mismatch["key"] for mismatch in request.mismatches})
 
     def _report(self, request: "ScanRequest | AssessRequest") -> "Report":
-        from epistemics.adapters.evaluators import fit
+        from epistemics.adapters.evaluators import fit, ignores
         from epistemics.adapters.evaluators.fit import progress
 
         cwd = Path(request.cwd)
+        ignores.verify(team := self._team(cwd))
         with progress.shown_on(sys.stderr) as tell:
-            return fit.review(cwd, request.base, request.files, team=self._team(cwd), progress=tell)
+            return fit.review(cwd, request.base, request.files, team=team, progress=tell)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from epistemics.adapters.evaluators import team
+from epistemics.adapters.evaluators import ignores, team
 from epistemics.adapters.evaluators.team import Team
 
 BUILT_IN = "built in"
@@ -28,6 +28,7 @@ def inventory(settings: Team) -> list[Listed]:
         ignored = tuple(f"{', '.join(entry.path) or 'everywhere'}: {entry.reason}" for entry in entries)
         return Listed(name, "gap" if is_gap else "contextualize", summary, origin, ignored)
 
+    ignores.verify(settings)
     checks = [listed(check.name, True, check.summary) for check in every()] + [listed(plan.NAME, True, plan.SUMMARY)]
     checks += [listed(check.name, False, check.summary) for check in FIT]
     checks += [listed(rule.name, not rule.files, rule.question, str(rule.origin)) for rule in settings.rules]

@@ -22,7 +22,7 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         used = list(_used(library, releases, source.new_names, direct))
         declared = language.dependencies(project, source.path) if used or direct else None
         if declared and (requirement := declared.requirement(library)):
-            yield Fit("library versions", f"nothing new was seen that the declared {library} lacks.")
+            yield Fit("library versions", f"nothing new was seen that the declared {requirement.name} lacks.")
             for release, name, line in used:
                 if release[0] != "~" or not _is_habit(source, project, name):
                     yield from _compare(source, declared.installed(requirement), release, name, line)
@@ -56,7 +56,8 @@ def _used(
     for release, parts in releases.items():
         for part in parts.split():
             if line := methods.get(part) or next((line for name, line in ours if within(name, part)), None):
-                yield release, part.lstrip("."), line
+                module = f"{library}/{part}"
+                yield release, module if (module, line) in named else part.lstrip("."), line
 
 
 def _compare(source: Source, requirement: Requirement, release: str, name: str, line: str) -> Iterator[Finding]:

@@ -101,7 +101,8 @@ def _is_stray(source: Source, project: Project, manager: Manager, stated: list[C
 
 def _is_foreign(source: Source, project: Project, manager: Manager, command: Command, chosen: Collection[str]) -> bool:
     if source.kind == "prose":
-        offers_ours = any(fact.words[0] in chosen for fact in source.new(Command))
+        ours = (fact for fact in source.new(Command) if fact.words[0] in chosen)
+        offers_ours = any(_installs(fact) or not _installs(command) for fact in ours)
         starts_another = re.search(r"\b(?:init|create)\b", source.text)
         bare_install = command.words[1:] in (("install",), ("ci",), ("sync",)) and not starts_another
         if offers_ours or command.moved or not (bare_install or _FOR_CONTRIBUTORS.search(source.path)):
@@ -116,6 +117,10 @@ def _is_foreign(source: Source, project: Project, manager: Manager, command: Com
     )
     used = (fact for file in islice(files, MOST_READ) for fact in project.facts(file, Command))
     return not any(isinstance(fact, Command) and _runs(manager, fact, "prose") for fact in chain(source.old, used))
+
+
+def _installs(command: Command) -> bool:
+    return command.words[1:2] in ((), ("install",), ("i",), ("ci",), ("sync",), ("add",), ("pip",), ("tool",))
 
 
 def _pip_works(source: Source, project: Project, command: Command) -> bool:

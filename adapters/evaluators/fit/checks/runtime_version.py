@@ -10,7 +10,7 @@ from epistemics.adapters.evaluators.fit.context.majority import peers
 from epistemics.adapters.evaluators.fit.context.pins import newest
 from epistemics.adapters.evaluators.fit.context.shifts import under_an_older_runtime
 from epistemics.adapters.evaluators.fit.facts import Feature, Relic, Runtime, dotted
-from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.layout import folder_of, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
 
@@ -19,14 +19,16 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         return
     if not (runtimes := language.runtimes(project, source.path)):
         yield Unchecked(f"{source.kind} version: the project does not say which it supports.", source.path)
+    raised: set[str] = set()  # a feature that two of the runtimes lack is one misfit
     for runtime in runtimes:
         aspect, oldest, stated = f"{runtime.name} version", f"{runtime.name} {dotted(runtime.oldest)}", runtime.stated
         yield Fit(aspect, f"nothing new was seen that needs more than {oldest}, as set in {stated.path}.")
         for feature in source.new(Feature):
             if not _lacks(runtime, feature) or _outgrown(source, project, runtime, feature):
                 continue
-            if _usual(source, project, feature):
+            if feature.name in raised or _usual(source, project, feature) or _is_own(source, project, feature):
                 continue
+            raised.add(feature.name)
             needed = f"{runtime.name} {dotted(feature.since)}"
             yield Finding(
                 identity=f"{stated.path}:{feature.name}",
@@ -78,6 +80,14 @@ def _usual(source: Source, project: Project, feature: Feature | Relic) -> bool:
     """Where other files count on it too, the project supplies it in some way, or has an old problem."""
     word = re.split(r"\W+", feature.name.strip("(=)"))[-1]
     return word in feature.line and any(project.precedents(source.path, word, type(feature), feature.__eq__))
+
+
+def _is_own(source: Source, project: Project, feature: Feature) -> bool:
+    """The files of a Go package share their names, and older packages often have a `min` or a `max`."""
+    beside = (file for file in project.inside(folder_of(source.path)) if file.endswith(".go"))
+    shared = (file for file in beside if source.role == "test" or not file.endswith("_test.go"))
+    declares = rf"^(?:func|type|var) {re.escape(feature.name)}\b"
+    return source.kind == "Go" and feature.name.isidentifier() and any(project.find(file, declares) for file in shared)
 
 
 def _outgrown(source: Source, project: Project, runtime: Runtime, feature: Feature) -> bool:

@@ -27,8 +27,14 @@ _OUTPUT_FLAGS = re.compile(
 _GENERATOR_SETTINGS = r"sqlc\.(?:ya?ml|json)|buf\.gen\.yaml|codegen\.(?:ya?ml|json)|tsconfig\.json"
 # What generators commonly read, for when we are not told.
 _INPUTS = re.compile(
-    r"(?i)\.(?:proto|graphql|gql|prisma|in|thrift|avsc|templ|tmpl|j2)$|openapi|swagger|schema|(?:^|[/_-])gen|quer(?:y|ies).*\.sql"
+    r"(?i)\.(?:proto|graphql|gql|prisma|in|thrift|avsc|templ|tmpl|j2)$|openapi|swagger|schema|quer(?:y|ies).*\.sql"
+    r"|(?:^|[/_.-])gen(?!er[ai][lc]|der|re)"
 )
+# Generators that are known by their output's name or header, and all that they read.
+_READS = {
+    r"protoc|protocol buffer|_pb2|[._]pb\.": r"\.proto$|(?:^|/)buf\.",
+    r"\bsqlc\b": r"\.sql$|sqlc\.",
+}
 
 
 @dataclass(frozen=True)
@@ -92,10 +98,16 @@ def regenerated(project: Project, path: str, found: list[Origin]) -> bool:
     words = {word.strip("./") for origin in found for word in re.findall(r"[\w./*-]+", origin.about)} - {""}
     named = [word for word in words if re.search(r"[./]|^src$", word) and not f"/{path}/".count(f"/{word}/")]
     stem = re.sub(r"[._-](?:pb2?|gen|generated|string|mock|min)\b.*|\..*|^mock_", "", name_of(path))
+    said = " ".join([name_of(path), *(origin.stated.quote for origin in found)])
+    reads = next((inputs for mark, inputs in _READS.items() if re.search(mark, said)), None)
+
+    def is_likely(file: str) -> bool:
+        if reads:
+            return bool(re.search(reads, file) or (role(file) == "tooling" and _INPUTS.search(file)))
+        return role(file) != "test" and bool(_INPUTS.search(file) or name_of(file).partition(".")[0] == stem)
+
     return any(
-        _INPUTS.search(file)
-        or name_of(file).partition(".")[0] == stem
-        or any(matches(file, f"**/{word}") for word in named)
+        is_likely(file) or any(matches(file, f"**/{word}") for word in named)
         for file in others
         if not _HEADER.search((project.text(file) or "")[:QUOTED])
         and not attribute(project, file, "linguist-generated")

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from epistemics.adapters.evaluators.gap.shell import output, wrappers
 from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, Command, Lazy, TooMuch, Unknown, spread
 from epistemics.adapters.evaluators.gap.shell.state import Shell, Stdin
-from epistemics.adapters.evaluators.gap.shell.syntax import parse
+from epistemics.adapters.evaluators.gap.shell.syntax import is_here_string, is_sound, parse
 from epistemics.adapters.evaluators.gap.shell.words import Expander, source
 
 DEEPEST = 64  # levels of nesting, wrappers and inner scripts included
@@ -47,7 +47,7 @@ class _Reader:
 
     def script(self, text: str, shell: Shell, stdin: Stdin = None) -> Command | None:
         root = parse(text)
-        if root.has_error and not shell.origin:
+        if not is_sound(root) and not shell.origin:
             self.result.problem = "it does not parse as a shell command"
         outer, self._traps = self._traps, []
         last = self.walk(root, shell, stdin)
@@ -223,7 +223,7 @@ class _Reader:
                 stdin = self._heredoc(node, shell)
                 more += [word for child in node.children_by_field_name("argument") for word in expander.words(child)]
                 writes += self._redirect(node.children_by_field_name("redirect"), shell, None, text)[2]
-            elif node.type == "herestring_redirect":
+            elif is_here_string(node):
                 stdin = expander.value(node.named_children[-1])
             elif source(node).startswith("< <("):
                 stdin = self.walk(node.named_children[-1], shell)

@@ -30,9 +30,30 @@ def parse(text: str) -> Node:
 
 def parses(text: str) -> bool:
     try:
-        return not parse(text).has_error
+        return is_sound(parse(text))
     except TooMuch:
         return False
+
+
+def is_sound(root: Node) -> bool:
+    """Whether it has no error but those that are the grammar's own."""
+    faulty = [root] if root.has_error else []
+    while faulty:
+        node = faulty.pop()
+        if node.is_error and node.next_sibling and is_here_string(node.next_sibling):
+            continue
+        inner = [child for child in node.children if child.has_error]
+        if node.is_error or not inner:
+            return False
+        faulty += inner
+    return True
+
+
+def is_here_string(node: Node) -> bool:
+    """After another redirection, the grammar takes `<<<` for a stray `<<` and then a `<`."""
+    before = node.prev_sibling
+    stray = before is not None and before.is_error and before.text == b"<<" and before.end_byte == node.start_byte
+    return node.type == "herestring_redirect" or (stray and node.type == "file_redirect")
 
 
 def _is_tangled(data: bytes) -> bool:

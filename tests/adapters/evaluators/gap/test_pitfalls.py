@@ -61,3 +61,10 @@ def test_a_script_that_drops_many_tables_is_one_question(shop, client):
     shop.write({"dump.sql": "".join(f"DROP TABLE t{number};\n" for number in range(40))})
     (task,) = client.gap("psql shop -f dump.sql", cwd=shop.path).tasks
     assert "t0, t1, t2 and 37 more tables" in task.subject
+
+
+@pytest.mark.parametrize("form", ["bash 2>&1 <<< '{}'", "bash > out.log 2>/dev/null <<< '{}' | tail"])
+def test_a_here_string_may_follow_another_redirection(cited, form):
+    assert cited(form.format("git status")) == ""
+    assert "survey.csv" in cited(form.format("git clean -fd"))
+    assert cited(form.format("git status") + " && (")

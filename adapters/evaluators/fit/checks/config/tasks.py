@@ -40,18 +40,20 @@ def judge(source: Source, project: Project) -> Iterator[Result]:
         else:
             continue
         if known and found[1] not in known:
+            nearest = project.nearest(source.path, *map(name_of, files))
+            file = nearest if nearest and nearest in files else files[0]
             yield Finding(
-                identity=f"{files[0]}:{found[1]}",
+                identity=f"{file}:{found[1]}",
                 aspect="tasks",
                 dimension="environment",
-                description=f"{source.path} runs {words}, but {files[0]} has no {found[1]}.",
+                description=f"{source.path} runs {words}, but {file} has no {found[1]}.",
                 severity="significant",
                 impact="The command fails.",
                 in_result=[source.cite(command.line)],
-                in_context=[project.cite(files[0], '"scripts"', r"^\w[\w-]*:")],
+                in_context=[project.cite(file, '"scripts"', r"^\w[\w-]*:")],
                 directions=[
-                    (f"Run one that {files[0]} has", "Nothing else changes."),
-                    (f"Add {found[1]} to {files[0]}", "The command stays, and the project gains a task."),
+                    (f"Run one that {file} has", "Nothing else changes."),
+                    (f"Add {found[1]} to {file}", "The command stays, and the project gains a task."),
                 ],
             )
 

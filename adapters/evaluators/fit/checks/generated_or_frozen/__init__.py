@@ -8,7 +8,7 @@ from epistemics.adapters.evaluators.fit.checks.generated_or_frozen import frozen
 from epistemics.adapters.evaluators.fit.project import Project
 
 _JUDGES = (frozen.vendored, generated.output, generated.region, frozen.marked, frozen.migration, frozen.release)
-_HAND_WRITTEN = Fit("file origins", "no file that was edited is generated, vendored or released.")
+_HAND_WRITTEN = Fit("file origins", "no edit by hand was seen in what is generated, vendored or released.")
 
 
 def _run(sources: Sequence[Source], project: Project) -> Iterator[Result]:
