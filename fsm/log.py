@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from epistemics.fsm.errors import BadInput
 from epistemics.fsm.evidence import Rejection
 from epistemics.fsm.memory import Change, Note
 from epistemics.fsm.model import Model, refusal
@@ -93,11 +95,21 @@ class Record:
         return _codec().serializer.to_json(self, exclude_defaults=True).decode()
 
     @staticmethod
-    def parse(data: object, what: str) -> "Record":
+    def parse(line: str, number: int = 1) -> "Record":
+        """Raises `BadInput`."""
+        with suppress(ValueError):  # The slower way, below, can tell what is wrong.
+            if (record := _codec().validate_json(line)).format == FORMAT:
+                return record
+        try:
+            data = json.loads(line)
+        except (ValueError, RecursionError):
+            raise BadInput(f"line {number} is not JSON; a log has one record a line, as `log` prints it") from None
+        if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] != FORMAT:
+            raise BadInput(f"line {number} is in log format {data['format']}, and we read {FORMAT}; upgrade epistemics")
         try:
             return _codec().validate_python(data)
         except ValidationError as error:
-            raise refusal(error, what) from None
+            raise refusal(error, f"the record on line {number}") from None
 
 
 @cache

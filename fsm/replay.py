@@ -1,6 +1,5 @@
 """Feed a log's inputs to a fresh machine, with no adapter, and compare what it does with what was recorded."""
 
-import json
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from typing import Any
 
 from epistemics.fsm.engine import Engine
 from epistemics.fsm.errors import BadInput, Divergence
-from epistemics.fsm.log import FORMAT, START, Record
+from epistemics.fsm.log import START, Record
 from epistemics.fsm.run import Run
 from epistemics.fsm.step import Step
 
@@ -35,10 +34,10 @@ def replay(engines: Mapping[str, Engine[Any]], lines: Iterable[str]) -> Replay:
             except Exception as error:  # An edited input can break whatever an action takes for granted.
                 raise _diverges(number, _moves(logged), f"cannot follow: {error}") from None
             made += fresh
-        for aspect in (_moves, _effects):
-            if aspect(logged) != aspect(made[0]):
-                raise _diverges(number, aspect(logged), f"made {aspect(made[0])}")
-        made.popleft()
+        if logged != (ours := made.popleft()):
+            for aspect in (_moves, _effects):
+                if aspect(logged) != aspect(ours):
+                    raise _diverges(number, aspect(logged), f"made {aspect(ours)}")
         runs, records = runs + (logged.trigger == START), records + 1
     if engine is None or run is None:
         raise BadInput("the log is empty; `epistemics log RUN` prints one")
@@ -49,15 +48,8 @@ def replay(engines: Mapping[str, Engine[Any]], lines: Iterable[str]) -> Replay:
 
 def read(lines: Iterable[str]) -> Iterator[tuple[int, Record]]:
     for number, line in enumerate(lines, 1):
-        if not (line := line.lstrip("\ufeff").strip()):
-            continue
-        try:
-            data = json.loads(line)
-        except (ValueError, RecursionError):
-            raise BadInput(f"line {number} is not JSON; a log has one record a line, as `log` prints it") from None
-        if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] != FORMAT:
-            raise BadInput(f"line {number} is in log format {data['format']}, and we read {FORMAT}; upgrade epistemics")
-        yield number, Record.parse(data, f"the record on line {number}")
+        if line := line.lstrip("\ufeff").strip():
+            yield number, Record.parse(line, number)
 
 
 def _feed(

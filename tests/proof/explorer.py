@@ -68,7 +68,7 @@ def explore(world):
             run, records = engine.advance(node.run, trigger, Input(by="world", body=body), NOW)
             lines = [record.line() for record in records]
             # By induction, then, any log replays to its live run.
-            logged = Record.parse(json.loads(lines[0]), "a record")
+            logged = Record.parse(lines[0])
             assert engine.advance(stored, logged.trigger, logged.input, logged.at)[0] == run, story(node)
             assert [task.id for task in run.case.tasks[: len(stored.case.tasks)]] == [t.id for t in stored.case.tasks]
             survey.moves += 1

@@ -1,6 +1,5 @@
 """`--format` and `--fail-on`, which ask nothing; and `--remember`, which turns a dismissal into an `ignore` entry."""
 
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -43,7 +42,7 @@ def annotate(client: Client, args: Namespace) -> Status:
 
 
 def remember(client: Client, step: Step, args: Namespace) -> None:
-    records = [Record.parse(json.loads(line), "the log") for line in client.log(step.run)]
+    records = [Record.parse(line) for line in client.log(step.run)]
     start, screen = records[0].input, Screen(sys.stderr)
     assert start is not None and start.scope is not None
     cwd, dismissed = Path(start.scope.cwd), set(_dismissed(records, getattr(args, "request", None)))
