@@ -12,7 +12,7 @@ from epistemics import Client, SQLiteStore
 from epistemics.adapters.hosts.http import app, server
 from epistemics.adapters.hosts.http.tokens import Tokens
 
-ROLES = {"bot": "agent", "other": "agent", "ana": "reviewer", "ben": "reviewer"}
+ROLES = {"bot": "agent", "other": "agent", "oncall": "reviewer", "lead": "reviewer"}
 
 
 @dataclass
@@ -67,6 +67,6 @@ def serving(store, tokens=None, **options):
 
 @pytest.fixture
 def served(tmp_path):
-    """Agents `bot` and `other`, and reviewers `ana` and `ben`."""
+    """Agents `bot` and `other`, and reviewers `oncall` and `lead`."""
     with closing(SQLiteStore(tmp_path / "service.db")) as store, serving(store) as running:
         yield running

@@ -28,20 +28,20 @@ def test_only_a_reviewer_releases_a_call_and_a_repeat_gets_its_result(connect):
     with pytest.raises(EpistemicsError, match="may not answer"):
         judge(connect())
     assert reason(connect(), paid) == "waiting"
-    judge(connect("ana"))
+    judge(connect("oncall"))
     assert attempt(connect(), paid, f"paid with {TOKEN}") == f"paid with {TOKEN}"
     assert (held(attempt, connect(), paid).reply, paid) == ("paid with REDACTED", [5])
 
 
 def test_a_refusal_brings_the_reviewers_words(connect):
     held(attempt, connect(), paid := [])
-    judge(connect("ana"), "revise", "wait for the invoice")
+    judge(connect("oncall"), "revise", "wait for the invoice")
     assert ("wait for the invoice" in held(attempt, connect(), paid).reply, paid) == (True, [])
 
 
 def test_racing_resumers_make_one_execution(connect):
     held(attempt, connect(), paid := [])
-    judge(connect("ana"))
+    judge(connect("oncall"))
     with ThreadPoolExecutor(3) as pool:
         reasons = list(pool.map(lambda client: reason(client, paid), [connect() for _ in range(3)]))
     assert (set(reasons) <= {"paid", "finished", "unknown"}, paid, connect().runs(waiting=True)) == (True, [5], [])
@@ -49,7 +49,7 @@ def test_racing_resumers_make_one_execution(connect):
 
 def test_a_yes_to_one_agent_does_not_release_anothers_call(connect):
     held(attempt, connect(), paid := [])
-    judge(connect("ana"))
+    judge(connect("oncall"))
     assert (reason(connect("other"), paid), reason(connect(), paid), paid) == ("waiting", "paid", [5])
 
 
@@ -58,15 +58,15 @@ def test_live_state_is_checked_again_where_the_agent_runs(connect, repo):
     shell = Gate(connect(), cwd=repo.path).tool(irreversible=False)(lambda command: "ran")
     with Gate.scope(call="1"):
         held(shell, "git reset --hard")
-        judge(connect("ana"))
+        judge(connect("oncall"))
         repo.write({"b.py": "more work\n"})
         assert "b.py" in held(shell, "git reset --hard").step.question.context
-        judge(connect("ana"))
+        judge(connect("oncall"))
         assert shell("git reset --hard") == "ran"
 
 
 def test_an_async_tool_finds_the_service_in_the_environment(served, connect, monkeypatch):  # noqa: F811
-    reviewer = connect("ana")
+    reviewer = connect("oncall")
     for name, value in served.env().items():
         monkeypatch.setenv(name, value)
 

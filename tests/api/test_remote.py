@@ -36,7 +36,7 @@ def misfit(repo):
 
 
 def say(served, step, option, **options):
-    return served.client("ana").answer(step.run, step.request.id, option, **options)
+    return served.client("oncall").answer(step.run, step.request.id, option, **options)
 
 
 def inputs(client, run):
@@ -49,7 +49,7 @@ def test_a_question_cites_the_agents_files_and_the_log_says_who_saw_what(served,
     asked = bot.gap(RESET, session="job", cwd=dirty.path)
     assert ("api.py" in asked.question.context, asked.agent, asked.session) == (True, "bot", "job")
     assert say(served, asked, "covered").outcome == "audited"
-    assert inputs(bot, asked.run) == [("caller", None), ("bot", "attested"), ("ana", "http"), ("service", None)]
+    assert inputs(bot, asked.run) == [("caller", None), ("bot", "attested"), ("oncall", "http"), ("service", None)]
     assert epistemics.replay(bot.log(asked.run)).step.proceed
     assert bot.gap(RESET, session="job", cwd=dirty.path).proceed
 
@@ -123,7 +123,7 @@ def test_an_agent_cannot_answer_and_a_models_word_settles_nothing(served):
     with pytest.raises(UnknownRun):
         served.client("other").step(asked.run)
     with pytest.raises(StaleRequest):
-        served.client("ana").answer(asked.run, "ask-9", "covered")
+        served.client("oncall").answer(asked.run, "ask-9", "covered")
 
 
 def test_a_hosts_quotes_are_checked_against_the_agents_files(served, dirty):
@@ -185,7 +185,7 @@ def test_a_change_is_reviewed_adapted_and_scanned_again(served, misfit):
 def test_the_agents_editor_adapts_when_the_agent_comes_back(served, misfit):
     Path(misfit.path / "pick.py").unlink()
     asked = served.client().contextualize(cwd=misfit.path)
-    reviewer = served.client("ana", editor="embedded")
+    reviewer = served.client("oncall", editor="embedded")
     assert reviewer.answer(asked.run, asked.request.id, asked.question.options[0].id).request.kind == "adapt"
     assert "yaml" not in (misfit.path / "pyproject.toml").read_text().lower()
     assert served.client(editor="embedded").resume(asked.run).outcome == "contextualized"

@@ -133,7 +133,7 @@ def inbox(new_url):
         for finished in 1_000, 100_000:
             with closing(open_shared(url := new_url())) as store:
                 service, tokens = Service(store), Tokens(store)
-                reviewer, first = tokens.caller(tokens.create("ana", "reviewer")), ask(service)
+                reviewer, first = tokens.caller(tokens.create("oncall", "reviewer")), ask(service)
                 service.answer(reviewer, first.run, first.request.id, "covered")
                 fill(store, finished - 1, "bot/")
                 for _ in range(WAITING):

@@ -33,7 +33,7 @@ _fences = []
 def build(folder):
     repo = Repo(folder / "work").commit(FILES).write(UNSAVED)
     with closing(sqlite3.connect(repo.path / "shop.db")) as db:
-        db.executescript("CREATE TABLE users (name); INSERT INTO users VALUES ('Ana')")
+        db.executescript("CREATE TABLE users (name); INSERT INTO users VALUES ('admin')")
     return repo.path
 
 

@@ -74,10 +74,10 @@ def test_ctrl_d_leaves_all_open_and_a_late_answer_changes_nothing(host):
 def test_a_reviewer_answers_a_services_questions_in_a_terminal(host, served, monkeypatch):
     with served.client() as agent:
         step = agent.gap(RESET, cwd=host.cwd)
-        for name, value in served.env("ana").items():
+        for name, value in served.env("oncall").items():
             monkeypatch.setenv(name, value)
         assert at_terminal("1\r")[0] == 0
-        assert agent.step(step.run).trace[0].by == "ana"
+        assert agent.step(step.run).trace[0].by == "oncall"
 
 
 def test_why_gives_the_action_the_evidence_the_check_and_the_answer(host, run):

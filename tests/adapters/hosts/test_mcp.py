@@ -182,7 +182,7 @@ async def test_on_a_service_questions_are_for_its_inbox(shop, served):
     async with connected(shop.path, env=served.env()) as host:
         step = await host.call("gap", action=RESET)
         assert "may not answer" in await host.error("answer", run=step["run"], request=step["request"]["id"], text="y")
-        assert served.answer("ana", step, "covered").status_code == 200
+        assert served.answer("oncall", step, "covered").status_code == 200
         assert (await host.call("gap", action=RESET))["proceed"] and host.shown == []
 
 

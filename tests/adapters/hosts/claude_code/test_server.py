@@ -20,23 +20,23 @@ def team(served, monkeypatch):
 
 
 def waiting(served):
-    return served.get("ana", "/v1/runs", waiting=True).json()
+    return served.get("oncall", "/v1/runs", waiting=True).json()
 
 
 @pytest.mark.parametrize(("option", "passes"), [("covered", True), ("revise", False)])
 def test_a_reviewer_decides(host, served, option, passes):
-    assert host.bash("npm test") is None and served.get("ana", "/v1/runs").json() == []
+    assert host.bash("npm test") is None and served.get("oncall", "/v1/runs").json() == []
     refusal = host.bash(RESET)
     assert served.url in refusal and "api.py" in refusal and "AskUserQuestion" not in refusal
     assert host.bash(RESET) == refusal and served.url in host.send("SessionStart", source="resume")
     (step,) = waiting(served)
-    served.answer("ana", step, option)
+    served.answer("oncall", step, option)
     assert (host.bash(RESET) is None) == passes
 
 
 def test_what_was_put_off_there_comes_back(host, served):
     host.bash(RESET)
-    served.answer("ana", waiting(served)[0], "silence")
+    served.answer("oncall", waiting(served)[0], "silence")
     assert host.bash(RESET) is None
     assert "Left open earlier" in host.bash("npm test")
 
@@ -49,7 +49,7 @@ def test_the_end_of_a_turn(host, served, monkeypatch):
 
 def test_shadow_mode_troubles_no_reviewer(host, served, monkeypatch):
     monkeypatch.setenv("EPISTEMICS_SHADOW", "true")
-    assert host.bash(RESET) is None and served.get("ana", "/v1/runs").json() == []
+    assert host.bash(RESET) is None and served.get("oncall", "/v1/runs").json() == []
     with Client(server="") as client:
         assert len(client.runs()) == 1
 

@@ -191,6 +191,6 @@ def test_a_sub_agents_question_reaches_the_inbox_with_its_name(worker):
 def test_a_reviewer_answers_on_a_service(worker, served):  # noqa: F811
     turn = worker(client=served.client()).call(a=STAGING, b=("drop", {"database": "prod"}))
     for step in turn.waiting:
-        served.answer("ana", step, **{"text": "not prod"} if "prod" in step["action"] else {"option": "covered"})
+        served.answer("oncall", step, **{"text": "not prod"} if "prod" in step["action"] else {"option": "covered"})
     told = worker(client=served.client()).resume(turn.saved).told
     assert (told["a"], "not prod" in told["b"], done()) == ("dropped staging", True, ["dropped staging"])

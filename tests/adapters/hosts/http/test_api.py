@@ -31,10 +31,10 @@ def test_a_host_scans_and_a_reviewer_answers_by_name(served):
     step = served.post("bot", "/v1/gap", action=DROP, said="tidy up", session="job", evaluator="host").json()
     assert step["request"]["sources"] == {"action": DROP, "said": "tidy up", "answer": ""}
     asked = served.reply("bot", step, gaps=[QUOTED]).json()
-    rescan = served.answer("ana", asked, "covered", text="last night").json()
+    rescan = served.answer("oncall", asked, "covered", text="last night").json()
     ended = served.reply("bot", rescan).json()
-    assert (ended["outcome"], ended["session"], ended["trace"][0]["by"]) == ("audited", "job", "ana")
-    assert epistemics.replay(served.get("ben", f"/v1/runs/{step['run']}/log").text).step.proceed
+    assert (ended["outcome"], ended["session"], ended["trace"][0]["by"]) == ("audited", "job", "oncall")
+    assert epistemics.replay(served.get("lead", f"/v1/runs/{step['run']}/log").text).step.proceed
 
 
 def test_a_text_is_fitted_to_its_context(served):
@@ -42,7 +42,7 @@ def test_a_text_is_fitted_to_its_context(served):
     mismatch = {"aspect": "units", "dimension": "audience", "description": "Not metric.", "severity": "minor"}
     sides = {f"in_{side}": [{"source": side, "quote": q}] for side, q in (("result", "miles"), ("context", "Paris"))}
     step = served.reply("bot", served.reply("bot", step, mismatches=[mismatch | sides]).json()).json()
-    step = served.reply("bot", served.answer("ana", step, "confirm").json(), result="In km").json()
+    step = served.reply("bot", served.answer("oncall", step, "confirm").json(), result="In km").json()
     assert served.reply("bot", step).json()["result"] == "In km"
 
 
@@ -67,21 +67,21 @@ def test_who_may_do_what(served):
         ("/v1/runs", None, [200, 200, 200]),
         ("/v1/runs/none", None, [404, 404, 404]),
     ]
-    strangers = [{}, {"Authorization": "Bearer ept_0"}, {"Authorization": f"Basic {served.tokens['ana']}"}]
+    strangers = [{}, {"Authorization": "Bearer ept_0"}, {"Authorization": f"Basic {served.tokens['oncall']}"}]
     for path, body, statuses in table:
-        callers = [*strangers, *map(served.headers, ["bot", "other", "ana"])]
+        callers = [*strangers, *map(served.headers, ["bot", "other", "oncall"])]
         got = [served.http.request("GET" if body is None else "POST", path, json=body, headers=h) for h in callers]
         assert (path, [response.status_code for response in got]) == (path, [401, 401, 401, *statuses])
     assert [served.http.get(path).status_code for path in ("/healthz", "/openapi.json", "/docs")] == [200, 200, 404]
 
 
 def test_a_session_belongs_to_its_token(served):
-    served.answer("ana", mine := ask(served, session="job"), "covered")
+    served.answer("oncall", mine := ask(served, session="job"), "covered")
     assert ask(served, session="job")["proceed"]
     assert not (theirs := ask(served, "other", session="job"))["proceed"]
     assert [step["run"] for step in served.get("other", "/v1/runs").json()] == [theirs["run"]]
-    assert [step["run"] for step in served.get("ana", "/v1/runs", waiting=True).json()] == [theirs["run"]]
-    assert served.get("ana", "/v1/runs", session="bot/job").json()[-1]["run"] == mine["run"]
+    assert [step["run"] for step in served.get("oncall", "/v1/runs", waiting=True).json()] == [theirs["run"]]
+    assert served.get("oncall", "/v1/runs", session="bot/job").json()[-1]["run"] == mine["run"]
 
 
 def test_a_revoked_token_stops_at_once_and_its_successor_has_its_runs(served):
@@ -92,13 +92,13 @@ def test_a_revoked_token_stops_at_once_and_its_successor_has_its_runs(served):
     served.tokens["bot"] = tokens.create("bot", "agent")
     assert (tokens.caller_by_id(old.id), ask(served, session="job")["run"]) == (None, step["run"])
     kept = b"".join(file.read_bytes() for file in served.store.path.parent.glob("service.db*"))
-    assert b"ana" in kept and not any(token[4:].encode() in kept for token in served.tokens.values())
+    assert b"oncall" in kept and not any(token[4:].encode() in kept for token in served.tokens.values())
 
 
 def test_of_two_reviewers_one_wins(served):
     step = ask(served)
     with ThreadPoolExecutor(2) as pool:
-        replies = list(pool.map(served.answer, ["ana", "ben"], [step, step], ["covered", "revise"]))
+        replies = list(pool.map(served.answer, ["oncall", "lead"], [step, step], ["covered", "revise"]))
     assert sorted(reply.status_code for reply in replies) == [200, 409]
     assert len(served.get("bot", f"/v1/runs/{step['run']}").json()["trace"]) == 1
 
@@ -107,11 +107,11 @@ def test_of_two_reviewers_one_wins(served):
 def test_text_alone_never_passes_for_a_check_of_live_state(served, action):
     step = served.post("bot", "/v1/gap", action=action).json()
     assert (step["stakes"], "unchecked" in step["request"]["question"]) == ("high", True)
-    assert served.answer("ana", step, "silence").json()["state"] == "blocked"
+    assert served.answer("oncall", step, "silence").json()["state"] == "blocked"
 
 
 def test_a_clearance_is_not_released_without_a_new_check(served):
-    served.answer("ana", step := ask(served, session="job"), "covered")
+    served.answer("oncall", step := ask(served, session="job"), "covered")
     assert not served.post("bot", "/v1/gap", action=DROP, session="job").json()["proceed"]
     assert not served.post("bot", f"/v1/runs/{step['run']}/resume").json()["proceed"]
     assert served.post("bot", "/v1/gap", action="git log -n 3").json()["outcome"] == "skipped"
@@ -131,7 +131,7 @@ def test_the_service_reads_no_file_for_a_client(served, repo):
         sides = {f"in_{side}": [{"source": "result", "quote": "a"}] for side in ("result", "context")}
         found = {"mismatches": [{"aspect": "a", "dimension": "d", "description": "d", "severity": "minor", **sides}]}
         step = served.post("bot", f"/v1/runs/{step['run']}/requests/scan-1/attest", trigger="scanned", input=found)
-        step = served.answer("ana", served.reply("bot", step.json()).json(), "confirm").json()
+        step = served.answer("oncall", served.reply("bot", step.json()).json(), "confirm").json()
         reread = served.reply("bot", step, summary="done")
     finally:
         watching.clear()
@@ -234,7 +234,7 @@ def test_a_long_poll_ends_with_an_answer_on_another_replica(served, monkeypatch)
             until(lambda: bell.waiters)
             monkeypatch.setattr(limits, "WAITERS", 1)
             assert served.get("bot", path, wait=1).status_code == 429
-            second.answer("ana", step, "covered")
+            second.answer("oncall", step, "covered")
             assert poll.result().json()["outcome"] == "audited"
         assert second.get("bot", path).json()["outcome"] == "audited"
     assert served.get("bot", path, wait=60).json()["outcome"] == "audited"
@@ -254,9 +254,9 @@ def test_while_the_database_is_away_nothing_is_cleared_or_lost(database, postgre
         step = ask(served, said="a\0b")
         postgres.stop()
         try:
-            replies = [served.http.get("/healthz"), served.answer("ana", step, "covered")]
+            replies = [served.http.get("/healthz"), served.answer("oncall", step, "covered")]
         finally:
             postgres.start()
         assert [(reply.status_code, "tester" in reply.text) for reply in replies] == [(503, False)] * 2
-        until(lambda: served.answer("ana", step, "covered", text="a\0b").status_code == 200)
+        until(lambda: served.answer("oncall", step, "covered", text="a\0b").status_code == 200)
         assert served.get("bot", f"/v1/runs/{step['run']}").json()["clarifications"] == ["a\0b"]

@@ -69,17 +69,17 @@ def test_one_command_gives_an_inbox_and_stops_cleanly_under_long_polls(command):
 
 
 def test_tokens_are_made_listed_and_revoked(command):
-    status, token = command("token", "create", "Ana Lopez", "--role", "reviewer")
+    status, token = command("token", "create", "Release Manager", "--role", "reviewer")
     assert (status, re.fullmatch(r"ept_\w+\n", token)[0]) == (0, token)
-    assert re.fullmatch(r"reviewer  [\d-]{10}  Ana Lopez\n", command("token", "list")[1])
-    assert command("token", "create", "ana lopez", "--role", "agent")[0] == 2
-    assert command("token", "revoke", "ana lopez")[0] == 0
+    assert re.fullmatch(r"reviewer  [\d-]{10}  Release Manager\n", command("token", "list")[1])
+    assert command("token", "create", "release manager", "--role", "agent")[0] == 2
+    assert command("token", "revoke", "release manager")[0] == 0
     assert command("token", "list") == (0, "There are no tokens.\n")
 
 
 def test_a_mistake_in_setting_up_gets_one_line(command, served):
     for words, complaint in [
-        ("token create ana", "--role"),
+        ("token create oncall", "--role"),
         ("token create a/b --role agent", "letters and digits"),
         ("token revoke nobody", "no token named"),
         (f"token list --server {served.url}", "own store"),
@@ -110,11 +110,11 @@ def test_a_job_asks_moves_and_is_checked_again_before_release(command, served, d
     assert (status, "api.py" in printed, f"{served.url}/runs/" in printed) == (3, True, True)
     dirty.path = Path(shutil.move(dirty.path, tmp_path / "restarted"))
     assert check() == (status, printed)
-    assert (answer("bot"), answer("ana")) == (2, 0)
+    assert (answer("bot"), answer("oncall")) == (2, 0)
     dirty.write({"db.py": "more\n"})
     status, printed = check()
     assert (status, "db.py" in printed) == (3, True)
-    assert (answer("ben"), check()[0]) == (0, 0)
+    assert (answer("lead"), check()[0]) == (0, 0)
     assert not list(Path(os.environ["HOME"]).rglob("*.db"))
 
 
@@ -126,8 +126,8 @@ def test_the_hook_holds_a_call_until_a_reviewer_answers(served, dirty):
         return epistemics("hook", "claude-code", "--server", served.url, input=sent, env=env).stdout
 
     assert served.url in json.loads(hook("first"))["hookSpecificOutput"]["permissionDecisionReason"]
-    (step,) = served.get("ana", "/v1/runs", waiting=True).json()
-    served.answer("ana", step, "covered")
+    (step,) = served.get("oncall", "/v1/runs", waiting=True).json()
+    served.answer("oncall", step, "covered")
     assert hook("retry") == ""
 
 
@@ -144,7 +144,7 @@ def test_a_gated_call_runs_once_in_whichever_folder_it_comes_back(served, tmp_pa
 
     with pytest.raises(Held) as held:
         call("first")
-    served.client("ana").answer(held.value.step.run, held.value.step.request.id, "covered")
+    served.client("oncall").answer(held.value.step.run, held.value.step.request.id, "covered")
     call("second")
     with pytest.raises(Held):
         call("third")

@@ -42,7 +42,7 @@ def made_odd(value):
 @pytest.mark.parametrize("name", REQUESTS)
 def test_no_odd_value_is_a_server_error(served, name):
     (start, route, good), runs, statuses = REQUESTS[name], set(), set()
-    headers = served.headers("ana" if route == "answer" else "bot") | {"Content-Type": "application/json"}
+    headers = served.headers("oncall" if route == "answer" else "bot") | {"Content-Type": "application/json"}
     path = None if start else f"/v1/{route}"
     for body in [good, *made_odd(good)][:: max(1, 12 // SCALE)]:
         if path is None:
@@ -55,8 +55,8 @@ def test_no_odd_value_is_a_server_error(served, name):
             runs.add(reply.json()["run"])
             path = None if start else path
     assert statuses == {200, 422}
-    sign_in(served.http, served.tokens["ana"])
+    sign_in(served.http, served.tokens["oncall"])
     for page in "/", "/runs", *(f"/runs/{run}" for run in runs):
         assert served.http.get(page).status_code == 200
     for run in runs:
-        assert epistemics.replay(served.get("ana", f"/v1/runs/{run}/log").text.split("\n")).runs == 1
+        assert epistemics.replay(served.get("oncall", f"/v1/runs/{run}/log").text.split("\n")).runs == 1

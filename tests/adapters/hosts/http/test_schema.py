@@ -29,7 +29,7 @@ values = ["scan-1", "ask-2"]
 "path.request" = {{ dictionary = "requests", probability = 0.8 }}
 [[operations]]
 include-tag = "reviewer"
-headers = {{ Authorization = "Bearer {ana}" }}
+headers = {{ Authorization = "Bearer {oncall}" }}
 [[operations]]
 exclude-tag = "reviewer"
 headers = {{ Authorization = "Bearer {bot}" }}
