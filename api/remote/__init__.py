@@ -8,6 +8,7 @@ from typing import Any
 
 from epistemics.adapters.evaluators import EMBEDDED, HOST
 from epistemics.adapters.evaluators.attested import Attested
+from epistemics.adapters.workspace.git import Repository
 from epistemics.fsm.errors import BadInput, Fault
 from epistemics.fsm.intake import describe
 from epistemics.fsm.ledger import Draft
@@ -62,6 +63,12 @@ class Remote:
 
     def resume(self, run: str) -> Work[Step]:
         draft, body = self._fetch(run), {}
+        if _are_copies(folder := Path(draft.run.case.scope.cwd), Path.cwd()):
+            # The caller could mean either, and what is safe in one may lose work in the other.
+            raise BadInput(
+                f"run {run} began in {folder}, and this is another copy of that project; "
+                "resume it from there, or repeat the check here with the same session"
+            )
         if draft.engine.table.name == GAP:
             case = draft.run.case
             body = yield from self._scan(self._begin(case.scope, case.subject), self._serving(draft))
@@ -160,6 +167,14 @@ def _here(cwd: str, base: str | None) -> str:
     if Path(cwd).is_absolute() and Path(cwd).is_dir():
         return cwd
     return str(project_of(Path.cwd()) if base else Path.cwd())
+
+
+def _are_copies(one: Path, other: Path) -> bool:
+    """Whether they are in two checkouts of one project: either has the commit that the other is at."""
+    first, second = Repository.around(one), Repository.around(other)
+    if first is None or second is None or first == second:
+        return False
+    return any((head := at.commit("HEAD")) and has.commit(head) for at, has in [(first, second), (second, first)])
 
 
 def _unless_faulted(step: Step) -> Step:

@@ -15,6 +15,7 @@ import epistemics
 from epistemics import AsyncClient, BadInput, Client, Fault, MemoryStore, StaleRequest, UnknownRun
 from epistemics.adapters.hosts.http.server import listen
 from tests.serving import served  # noqa: F401
+from tests.support import Repo
 
 RESET = "git reset --hard"
 GRAVE = {
@@ -81,6 +82,37 @@ def test_a_job_that_restarts_in_another_folder_finds_its_run(served, dirty, tmp_
         assert (step.run, step.request.id, len(step.tasks)) == (asked.run, asked.request.id, 1)
     say(served, asked, "covered")
     assert served.client().gap(action, session="job").proceed
+
+
+@pytest.mark.parametrize("copy", ["clone -q .", "worktree add -q --detach"])
+def test_resuming_in_a_second_copy_neither_clears_nor_edits_by_the_first(served, misfit, tmp_path, monkeypatch, copy):
+    bot = served.client(editor="embedded")
+    (misfit.path / "pick.py").unlink()
+    gap, fit = bot.gap("rm load.py", session="job", cwd=misfit.path), bot.contextualize(cwd=misfit.path)
+    say(served, gap, "covered")
+    say(served, fit, "adapt")
+    misfit.sh(f"git {copy} ../second")
+    second = tmp_path / "second"
+    (second / "load.py").write_text("other work\n" * 9)
+    monkeypatch.chdir(second)
+    for step in gap, fit:
+        with pytest.raises(BadInput, match="another copy"):
+            bot.resume(step.run)
+    assert "yaml" not in (misfit.path / "pyproject.toml").read_text().lower()
+    assert bot.gap("rm load.py", session="job").question
+    monkeypatch.chdir(misfit.path)
+    assert bot.resume(fit.run).outcome == "contextualized"
+
+
+def test_a_program_with_a_repository_of_its_own_resumes_runs_elsewhere(served, dirty, tmp_path, monkeypatch):
+    say(served, asked := served.client().gap(RESET, cwd=dirty.path), "covered")
+    monkeypatch.chdir(Repo(tmp_path / "program").commit({"agent.py": ""}).path)
+    assert served.client().resume(asked.run).proceed
+
+
+def test_an_address_with_a_pages_path_is_named_as_the_mistake(served):
+    with pytest.raises(BadInput, match="no such route; check the address"):
+        Client(server=f"{served.url}/runs", token=served.tokens["bot"]).gap("touch a")
 
 
 def test_the_same_words_in_two_folders_of_a_project_are_two_runs(served, repo):

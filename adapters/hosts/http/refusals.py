@@ -36,6 +36,8 @@ async def refuse(request: Request, error: Exception) -> Response:
         routes = (route for route in request.app.routes if route.matches(request.scope)[0] is Match.PARTIAL)
         allowed = ", ".join(sorted(method for route in routes for method in route.methods))
         return Refused(405, f"this path does not take {request.method}; use {allowed}", {"Allow": allowed}).response
+    if isinstance(error, HTTPException) and error.status_code == 404:
+        return Refused(404, "there is no such route; check the address, or see /openapi.json").response
     if isinstance(error, HTTPException) and error.status_code != 400:
         return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
     try:
