@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from pydantic import ValidationError
 
-from epistemics.adapters.hosts.http.logs import log
+from epistemics.adapters.hosts.http.logs import Outages, log
 from epistemics.adapters.stores.shared import SharedStore
 from epistemics.catalogue import ENGINES
 from epistemics.fsm.errors import EpistemicsError, StaleRequest
@@ -23,14 +23,13 @@ def enforce(
 
     Every replica may do this: the same answer sent twice counts once.
     """
+    outages = Outages("deadlines")
     while not stop.wait(min(seconds / 10, LONGEST_NAP_SECONDS)):
-        try:
+        with outages.borne():
             for run, request in overdue(store, seconds):
                 if stop.is_set():
                     return
                 _silence(answer_silence, run, request)
-        except EpistemicsError as error:
-            log.warning("deadlines wait: %s", error)
 
 
 def overdue(store: SharedStore, seconds: float) -> Iterator[tuple[str, str]]:

@@ -4,8 +4,32 @@ import json
 import logging
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from epistemics.fsm.errors import EpistemicsError
 
 log = logging.getLogger("epistemics.service")
+
+
+class Outages:
+    """For work that is tried again and again: an outage is logged as it begins and ends, not at each try."""
+
+    def __init__(self, work: str) -> None:
+        self._work, self._is_out = work, False
+
+    @contextmanager
+    def borne(self) -> Iterator[None]:
+        try:
+            yield
+        except EpistemicsError as error:
+            if not self._is_out:
+                log.warning("%s wait: %s", self._work, error)
+            self._is_out = True
+        else:
+            if self._is_out:
+                log.info("%s go on", self._work)
+            self._is_out = False
 
 
 class JSONLines(logging.Formatter):

@@ -20,10 +20,11 @@ from urllib.parse import urlsplit
 from standardwebhooks import Webhook
 
 from epistemics.adapters.channels.screen import harmless
-from epistemics.adapters.hosts.http.logs import log
+from epistemics.adapters.hosts.http.logs import Outages, log
+from epistemics.adapters.hosts.http.web.words import untagged
 from epistemics.adapters.stores.shared import SharedStore
 from epistemics.catalogue import ENGINES
-from epistemics.fsm.errors import BadInput, Conflict, EpistemicsError
+from epistemics.fsm.errors import BadInput, Conflict
 from epistemics.fsm.memory import Change, Note, topic
 from epistemics.fsm.ports import Snapshot
 from epistemics.protocols.prose import one_line
@@ -72,7 +73,9 @@ class Announcing:
         if (stored := self._store.load(snapshot.id)) and engine.codec.validate_json(stored.body).request == run.request:
             return None
         data = step.model_dump(include={"run", "protocol", "agent", "stakes", "action"})
-        data |= {"request": step.question.id, "question": step.question.question}
+        # A gap's question says what is wrong. A mismatch's only asks what to do about it.
+        asked = (untagged(task.subject) for task in step.tasks if task.id == step.question.task and task.severity)
+        data |= {"request": step.question.id, "question": step.question.question, "mismatch": next(asked, None)}
         return {"type": "question.opened", "timestamp": run.since.isoformat(), "data": data}
 
 
@@ -97,11 +100,10 @@ class _Courier:
             self._opener.add_handler(handler)
 
     def work(self, stop: threading.Event) -> None:
+        outages = Outages(f"webhooks to {self._host}")
         while not stop.is_set():
-            try:
+            with outages.borne():
                 self._round(stop)
-            except EpistemicsError as error:
-                log.warning("webhooks to %s wait: %s", self._host, error)
             stop.wait(POLL_SECONDS)
 
     def _round(self, stop: threading.Event) -> None:
@@ -153,7 +155,8 @@ class _Courier:
 def _text(data: dict[str, Any]) -> str:
     stakes = "High stakes. " if data["stakes"] == "high" else ""
     about = f" about `{one_line(data['action'], 120).replace('`', chr(39))}`" if data["action"] else ""
-    line = harmless(f"{stakes}{data['agent'] or 'An agent'} asks{about}: {one_line(data['question'], 300)}")
+    words = " ".join(one_line(text, 300) for text in (data.get("mismatch"), data["question"]) if text)
+    line = harmless(f"{stakes}{data['agent'] or 'An agent'} asks{about}: {words}")
     for markup, plain in _MARKUP.items():
         line = line.replace(markup, plain)
     return f"{line} {data['link']}"

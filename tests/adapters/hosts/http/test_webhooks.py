@@ -58,6 +58,15 @@ def test_each_question_is_announced_once_to_each_address(store, receiver):
         assert asked[-1]["question"] == play.step.question.question
 
 
+def test_a_chat_is_told_what_does_not_fit(store, receiver):
+    play = player(webhooks.Announcing(store, [receiver.url]))
+    play.find(mismatch("port") | {"description": "Port 80 is closed, @here."}).settle()
+    drain(store, receiver.url)
+    ((_, _, event),) = receiver.got
+    assert event["data"]["mismatch"] == "Port 80 is closed, @here."
+    assert f"asks: Port 80 is closed, @\u200bhere. {play.step.question.question} " in event["text"]
+
+
 def test_the_event_in_the_docs_is_a_real_one(store, receiver):
     play = player(webhooks.Announcing(store, [receiver.url]))
     play.decide(HIGH, gap("backup"), action="drop table users", agent="nightly")
