@@ -5,11 +5,12 @@ through the protocol and lets it out at most once. `scope` is how a host says wh
 import inspect
 import os
 import secrets
-from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Hashable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any, TypeVar, cast, overload
+from weakref import WeakSet
 
 from epistemics.client import AsyncClient, Client
 from epistemics.fsm.errors import BadInput
@@ -24,6 +25,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Releases = Callable[[tuple[Any, ...], dict[str, Any]], Release]
 
 _ATTRIBUTE = "__epistemics_releases__"
+_BEHIND_A_GATE: WeakSet[object] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Gate:
     agent: str | None = field(default=None, kw_only=True)
     cwd: str | os.PathLike[str] = field(default=".", kw_only=True)
     _own_session: str = field(default_factory=lambda: f"gate-{secrets.token_hex(6)}", init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.client, Client | AsyncClient):
+            raise BadInput("a gate takes a client; write Gate(Client())")
 
     @overload
     def tool(self, function: F, /) -> F: ...
@@ -65,7 +71,7 @@ class Gate:
         *, call: str | None = None, session: str | None = None, agent: str | None = None, said: str | None = None
     ) -> AbstractContextManager[None]:
         """Say, for the gated calls inside, which `call` of the model they serve and what the user `said`."""
-        return scope.within(call=call, session=session, agent=agent, said=said)
+        return scope.within(call=_text(call), session=_text(session), agent=_text(agent), said=said)
 
     def _wrap(self, function: F, **marks: Any) -> F:
         tool = Tool(function, **marks)
@@ -76,18 +82,31 @@ class Gate:
         releases = partial(self._release, tool)
         gated = wraps(function)((_awaitable if is_async(function) else _blocking)(function, releases))
         setattr(gated, _ATTRIBUTE, releases)
+        with suppress(TypeError):  # Not every callable can be referred to weakly.
+            _BEHIND_A_GATE.add(function)
         return cast(F, gated)
 
     def _release(self, tool: Tool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Release:
         now = scope.current()
         alone = f"call-{digest(now.call)}" if now.call else self._own_session
-        session = now.session or self.session or now.conversation or alone
-        return Release(self.client, tool, tool.bind(args, kwargs), now, session, self.agent or now.agent, self.cwd)
+        session = now.session or _text(self.session) or now.conversation or alone
+        agent = _text(self.agent) or now.agent
+        return Release(self.client, tool, tool.bind(args, kwargs), now, session, agent, self.cwd)
 
 
 def releases_of(function: object) -> Releases | None:
     """For a host that must know whether a call would wait, before it makes the call. None unless it is gated."""
     return getattr(function, _ATTRIBUTE, None)
+
+
+def is_bypassed(function: object) -> bool:
+    """Whether this is a function that was gated, in place of what the gate returned for it."""
+    return releases_of(function) is None and isinstance(function, Hashable) and function in _BEHIND_A_GATE
+
+
+def _text(name: object) -> str | None:
+    """Ids are often numbers or UUIDs, and the number 0 is an id too."""
+    return None if name is None else str(name)
 
 
 def _blocking(function: Callable[..., Any], releases: Releases) -> Callable[..., Any]:

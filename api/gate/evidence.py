@@ -2,13 +2,13 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from epistemics import settings
-from epistemics.adapters.evaluators.team import Concern, Ignore, Stakes
+from epistemics.adapters.evaluators.team import Concern, Ignore
 from epistemics.fsm.errors import Fault
 from epistemics.fsm.intake import describe
 from epistemics.fsm.loops import Call, Work
@@ -58,7 +58,9 @@ class Action:
         return f"tool:{self.tool.name}"
 
     def _embedded(self, cwd: Path, said: str) -> dict[str, Any]:
-        team, fields = settings.load(cwd).team, dict(self.shown)
+        team, fields = settings.load(cwd).team, self.tool.by_name(self.shown)
+        if len(fields) == 1 and isinstance(form := next(iter(fields.values())), dict):
+            fields = dict(form)  # One model that holds all the arguments.
         if not any(name in fields for name in _SQL):
             team = replace(team, ignore=(*team.ignore, _MARKS_KNOW_BETTER))
         for name in ("command", "cmd"):
@@ -73,12 +75,11 @@ class Action:
             return []
         try:
             given = yield Call(self.tool.consult, self.arguments)
-            concerns = [] if given is None else [given] if isinstance(given, Concern) else list(given)
+            is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+            concerns = [] if given is None else list(given) if is_many else [given]
             for concern in concerns:
-                if not (
-                    isinstance(concern, Concern) and concern.question.strip() and concern.stakes in get_args(Stakes)
-                ):
-                    raise TypeError("it must give Concerns, each with a question and low, medium or high stakes")
+                if not isinstance(concern, Concern):
+                    raise TypeError(f"it gave a {type(concern).__name__}; it must give Concerns, or None")
         except Exception as error:
             raise Fault(
                 f"could not check, so {self.tool.name} was not run: its check failed: {describe(error)}"

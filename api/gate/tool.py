@@ -26,6 +26,11 @@ class Tool:
     def __post_init__(self) -> None:
         if not callable(self.function) or isinstance(self.function, type):
             raise BadInput(f"{self.name} is not a function; put the gate's decorator directly above `def`")
+        for mark in "read_only", "irreversible", "high_impact":
+            if not isinstance(getattr(self, mark), bool):
+                raise BadInput(f"{mark} of {self.name} is {getattr(self, mark)!r}; give True or False")
+        if not (self.check is None or callable(self.check)):
+            raise BadInput(f"the check of {self.name} is not a function; give one, or leave `check` out")
         if self.read_only:
             if self.high_impact or self.check:
                 raise BadInput(f"{self.name} is read-only, so it is never checked; use irreversible=False instead")
@@ -34,7 +39,8 @@ class Tool:
             raise BadInput(f"{self.name} is a generator, which acts after its call has ended; gate the part that acts")
         if isinstance(self.ignore, str):
             raise BadInput(f"ignore takes a list of names; write ignore=[{self.ignore!r}]")
-        if unknown := [name for name in (*self.ignore, *self._checked) if name not in self._signature.parameters]:
+        needed = () if self._rest else (item.name for item in self._wanted if item.default is item.empty)
+        if unknown := [name for name in (*self.ignore, *needed) if name not in self._signature.parameters]:
             known = ", ".join(self._signature.parameters) or "none"
             raise BadInput(f"{self.name} has no parameter {unknown[0]} to check or to ignore; it has {known}")
 
@@ -49,21 +55,35 @@ class Tool:
         bound.apply_defaults()
         return dict(bound.arguments)
 
+    def by_name(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """With each of those that `**kwargs` gathered under its own name too, where a check will look for it."""
+        return {**arguments.get(self._rest, {}), **arguments}
+
     def consult(self, arguments: Mapping[str, Any]) -> Concerns | Awaitable[Concerns]:
-        return self.check(**{name: arguments[name] for name in self._checked}) if self.check else None
+        """The check gets the arguments that it names. `**arguments` takes them all."""
+        assert self.check is not None
+        names = {item.name for item in self._wanted}
+        takes_all = bool(_rest_of(inspect.signature(self.check)))
+        given = self.by_name(arguments).items()
+        return self.check(**{name: value for name, value in given if takes_all or name in names})
 
     @cached_property
     def _signature(self) -> inspect.Signature:
         return inspect.signature(self.function)
 
     @cached_property
-    def _checked(self) -> tuple[str, ...]:
-        """The tool's parameters that its check takes. `**arguments` takes them all."""
-        own = self._signature.parameters
-        wanted = inspect.signature(self.check).parameters.values() if self.check else ()
-        named = [item.name for item in wanted if item.kind != item.VAR_KEYWORD and item.default is item.empty]
-        takes_all = any(item.kind == item.VAR_KEYWORD for item in wanted)
-        return (*named, *(own if takes_all else (item.name for item in wanted if item.name in own)))
+    def _rest(self) -> str:
+        return _rest_of(self._signature)
+
+    @cached_property
+    def _wanted(self) -> list[inspect.Parameter]:
+        parameters = () if self.check is None else inspect.signature(self.check).parameters.values()
+        return [item for item in parameters if item.kind != item.VAR_KEYWORD]
+
+
+def _rest_of(signature: inspect.Signature) -> str:
+    """The name of its `**` parameter, if it has one."""
+    return next((item.name for item in signature.parameters.values() if item.kind == item.VAR_KEYWORD), "")
 
 
 def is_async(function: object) -> bool:

@@ -263,3 +263,58 @@ def test_a_declaration_that_cannot_work_is_refused(gate, function, marks, messag
 def test_a_blocking_tool_needs_a_blocking_client():
     with pytest.raises(BadInput, match="give it a Client"):
         Gate(AsyncClient(MemoryStore())).tool(send)
+
+
+def over_100(amount=0):
+    return Concern("So much?") if amount > 100 else None
+
+
+@pytest.mark.parametrize(
+    "check", [over_100, lambda amount: over_100(amount), lambda **given: over_100(given.get("amount", 0))]
+)
+def test_a_check_sees_the_arguments_that_a_tool_gathers(gate, check):
+    pay = gate.tool(check=check)(lambda **options: "paid")
+    assert pay(amount=5) == "paid"
+    assert held(pay, amount=500).step.question.question == "So much?"
+
+
+def test_a_gathered_argument_that_a_check_needs_and_lacks_is_a_fault(gate):
+    with pytest.raises(Fault, match="amount"):
+        gate.tool(check=lambda amount: None)(lambda **options: "paid")(amuont=500)
+
+
+def test_the_embedded_checks_read_gathered_arguments_and_a_sole_model(gate):
+    class Query(BaseModel):
+        sql: str
+
+    mark = gate.tool(irreversible=False)
+    gathering, sole = mark(lambda **options: "ran"), mark(lambda request: "ran")
+    assert gathering(sql="select 1") == sole(Query(sql="select 1")) == "ran"
+    assert "users" in held(gathering, sql="drop table users").step.question.question
+    assert "users" in held(sole, Query(sql="drop table users")).step.question.question
+
+
+@pytest.mark.parametrize(
+    "marks", [{"check": False}, {"check": []}, {"check": [over_100]}, {"read_only": "no"}, {"irreversible": None}]
+)
+def test_a_mark_of_the_wrong_type_is_refused(gate, marks):
+    with pytest.raises(BadInput, match=next(iter(marks))):
+        gate.tool(**marks)(send)
+
+
+@pytest.mark.parametrize("given", [True, False, "", "Sure?", {}])
+def test_only_none_or_no_concerns_is_a_checks_consent(gate, given):
+    with pytest.raises(Fault, match=f"it gave a {type(given).__name__}; it must give Concerns"):
+        gate.tool(check=lambda: given)(send)("ada")
+
+
+def test_a_number_is_an_id_like_any_other(client):
+    gated = Gate(client, session=7, agent=1).tool(irreversible=False)(send)
+    with Gate.scope(call=0):
+        gated("ada")
+        assert held(gated, "ada").reason == "finished"
+
+
+def test_a_gate_needs_a_client():
+    with pytest.raises(BadInput, match="takes a client"):
+        Gate(Client)

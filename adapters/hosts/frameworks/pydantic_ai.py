@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from epistemics.adapters.hosts.frameworks import _needs
+from epistemics.fsm.errors import BadInput
 from epistemics.fsm.memory import digest
-from epistemics.gate import scope
+from epistemics.gate import is_bypassed, scope
 from epistemics.gate.held import Held
 
 with _needs("pydantic-ai"):
-    from pydantic_ai import ApprovalRequired, RunContext, ToolCallPart, ToolDefinition
+    from pydantic_ai import AbstractToolset, ApprovalRequired, FunctionToolset, RunContext, ToolCallPart, ToolDefinition
     from pydantic_ai.capabilities import AbstractCapability, ValidatedToolArgs, WrapToolExecuteHandler
 
 __all__ = ["Gated"]
@@ -30,6 +31,7 @@ class Gated(AbstractCapability[Any]):
         args: ValidatedToolArgs,
         handler: WrapToolExecuteHandler,
     ) -> Any:
+        _refuse_a_bypass(ctx, call.tool_name)
         outer = _OUTER.get()
         name = outer.name_of(call) if outer else call.tool_call_id
         agent = ctx.agent.name if ctx.agent else None
@@ -45,6 +47,17 @@ class Gated(AbstractCapability[Any]):
             raise ApprovalRequired(metadata=held.step.model_dump(mode="json")) from None
         finally:
             _OUTER.reset(token)
+
+
+def _refuse_a_bypass(ctx: RunContext[Any], name: str) -> None:
+    """`@agent.tool` registers a function and returns it, so a gate above it wraps a copy that the agent never calls."""
+
+    def inspect(toolset: AbstractToolset[Any]) -> None:
+        if isinstance(toolset, FunctionToolset) and name in toolset.tools and is_bypassed(toolset.tools[name].function):
+            raise BadInput(f"{name} was registered without its gate; put the gate's decorator directly above `def`")
+
+    for toolset in ctx.agent.toolsets if ctx.agent else ():
+        toolset.apply(inspect)
 
 
 @dataclass(frozen=True)

@@ -181,3 +181,16 @@ def test_openai_agents_refuses_a_second_approval_policy(client):
     both = function_tool(rig_openai_agents.Framework(client=client).tools[0], needs_approval=True)
     with pytest.raises(BadInput, match="leave out needs_approval"):
         gated_agent(Agent(name="shop", tools=[both]))
+
+
+def test_pydantic_ai_refuses_a_tool_that_was_registered_beneath_its_gate(client):
+    agent, ran = PydanticAgent("test", capabilities=[Gated()]), []
+
+    @Gate(client).tool
+    @agent.tool_plain
+    def wipe():
+        ran.append("wiped")
+
+    with pytest.raises(BadInput, match="wipe was registered without its gate"):
+        asyncio.run(agent.run("Go"))
+    assert not ran
