@@ -8,6 +8,7 @@ from mcp.server.mcpserver import MCPServer
 import epistemics
 from epistemics import AsyncClient
 from epistemics.adapters.hosts.mcp_server.resources import Resources
+from epistemics.adapters.hosts.mcp_server.strict import StrictServer
 from epistemics.adapters.hosts.mcp_server.tools import Tools
 from epistemics.adapters.hosts.prompts import PURPOSES, prompt
 
@@ -19,7 +20,7 @@ _MEANS = (
 
 def build(connect: Callable[..., AsyncClient], *, may_ask: bool = True) -> MCPServer[Any]:
     """`connect` takes a client's `evaluator` and `channel`. On a service, questions are for its inbox alone."""
-    server: MCPServer[Any] = MCPServer("epistemics", version=epistemics.__version__, log_level="WARNING")
+    server = StrictServer("epistemics", version=epistemics.__version__, log_level="WARNING")
     tools, resources = Tools(connect, may_ask), Resources(connect)
     for tool in tools.gap, tools.contextualize, tools.reply, tools.answer, tools.show:
         server.add_tool(tool)

@@ -171,6 +171,9 @@ async def test_tools_prompts_resources_and_mistakes(shop):
         assert "nothing to check" in await host.error("gap")
         assert "one at a time" in await host.error("gap", action="ls", plan="1. List.")
         assert "cannot work in" in await host.error("gap", action="ls", cwd="nowhere")
+        assert "no argument directory; it takes action," in await host.error("gap", action=RESET, directory="..")
+        wrong = await host.error("gap", action=5, evaluator="mine")
+        assert "action: " in wrong and "evaluator: " in wrong and "\n" not in wrong
         assert "no run" in await host.error("show", run="nothing")
         assert "ask-9" in await host.error("answer", run=step["run"], request="ask-9", option="dismiss")
         with pytest.raises(mcp.MCPError, match="no run"):
