@@ -11,6 +11,16 @@ from epistemics.adapters.hosts.claude_code.program import command
 LONGEST_REQUEST = 6_000  # characters; the host cuts a long message short
 MOST_LISTED = 5
 
+# By whether it may go ahead, and whether the user added words, which may be a condition or a typed yes.
+_VERDICTS = {
+    (True, False): "The user lets it go ahead. If a call was held, make it again, unchanged.",
+    (True, True): "The user lets it go ahead, and said: {words}\nHeed that first. Then, if a call was held and is "
+    "still wanted, make it again, unchanged.",
+    (False, False): "The user did not clear it. Do not make that call, or reach the same end another way.",
+    (False, True): "The user did not clear it, and said: {words}\nHeed that, and do not reach the same end another "
+    "way. Only if they still want the call, make it again: it is checked anew, and they must choose an option.",
+}
+
 
 @dataclass(frozen=True)
 class Instructions:
@@ -25,10 +35,8 @@ class Instructions:
         if step.protocol == "epharmoge":
             trace = [entry.model_dump(exclude_none=True) for entry in step.trace]
             return f"{step.summary} Tell the user, from this trace: {json.dumps(trace, ensure_ascii=False)}"
-        words = f" The user said: {' / '.join(step.clarifications)}" if step.clarifications else ""
-        if step.proceed:
-            return f"The user lets it go ahead. If a call was held, make it again, unchanged.{words}"
-        return f"The user did not clear it. Do not make that call, or reach the same end another way.{words}"
+        words = " / ".join(step.clarifications)
+        return _VERDICTS[step.proceed, bool(words)].format(words=words)
 
     def unanswered(self, question: Question) -> str:
         return f"Our question got no answer, so nothing is released. Tell the user:\n{self._elsewhere(question)}"

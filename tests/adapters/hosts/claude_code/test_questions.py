@@ -169,3 +169,14 @@ def test_a_run_of_the_gap_skill_holds_its_action_and_hands_the_rescan_back(host,
         assert client.reply(step.run, request["id"], {}).proceed
     assert host.bash("send-mail all") is None
     assert "api.py" in host.bash(RESET)
+
+
+def test_a_note_on_a_go_ahead_comes_before_the_retry(host):
+    input = asked_in(host.bash(RESET))
+    text = input["questions"][0]["question"]
+    told = host.answered(input, {"answers": {text: GO}, "annotations": {text: {"notes": "but stash {it} first"}}})
+    assert told.index("but stash {it} first") < told.index("Heed that first") < told.index("make it again")
+
+
+def test_a_typed_yes_is_not_a_dead_end(host):
+    assert "they must choose an option" in host.ask(host.bash(RESET), "yes, go ahead")
