@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from pydantic import ValidationError
 from pydantic_ai import exceptions
 
 from epistemics.adapters.models.budget import REQUESTS, SECONDS, TOKENS, TOOLS, Budget
@@ -19,7 +20,7 @@ _CAUSES: dict[type[Exception], str] = {
     exceptions.OutputTokenLimitExceeded: _CUT_OFF,
     exceptions.ModelHTTPError: "the model's server answered {error.status_code}: {error.body}",
     exceptions.ModelConnectionError: "the model's server could not be reached: {error.message}",
-    exceptions.UnexpectedModelBehavior: "the model's reply was malformed: {error.message}",
+    exceptions.UnexpectedModelBehavior: "the model's reply was malformed: {flaw}",
     exceptions.ModelAPIError: "the model's server gave no usable answer: {error.message}",
 }
 
@@ -36,7 +37,17 @@ def cause_of(error: Exception, budget: Budget) -> str:
     wording = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
     if wording is None or isinstance(error, EpistemicsError):
         return describe(error)
-    cause = wording.format(error=error, budget=budget)[:300].rstrip(".")
+    cause = wording.format(error=error, budget=budget, flaw=_flaw(error))[:300].rstrip(".")
     if budget.tools and ("malformed" in wording or "tool" in cause.lower()):  # prose, or a server that balks
         return f"{cause}; if it cannot call tools, set {TOOLS}=off"
     return cause
+
+
+def _flaw(error: Exception) -> str:
+    """What was wrong with the last reply, rather than that the retries ran out."""
+    if isinstance(error.__cause__, ValidationError):
+        first = error.__cause__.errors()[0]
+        return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+    if isinstance(error, exceptions.OutputRetriesExceeded):
+        return "it was not in the form that was asked for"
+    return getattr(error, "message", "")

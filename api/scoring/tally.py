@@ -56,6 +56,7 @@ def tally(outcomes: Sequence[Outcome]) -> Score:
     pairs = {frozenset((one.id, one.pair)) for one in tried.values() if one.pair in tried and one.pair != one.id}
     usage = [item for outcome in outcomes for item in outcome.usage]
     prices = [item.cost for item in usage if item.input_tokens or item.output_tokens]
+    is_uncounted = not prices and any(item.requests for item in usage)  # Some servers report no tokens.
     return Score(
         cases=len(tried),
         right=found + verdicts["quiet"],
@@ -72,6 +73,6 @@ def tally(outcomes: Sequence[Outcome]) -> Score:
         requests=sum(item.requests for item in usage),
         input_tokens=sum(item.input_tokens for item in usage),
         output_tokens=sum(item.output_tokens for item in usage),
-        cost=None if None in prices else sum(price or 0.0 for price in prices),
+        cost=None if None in prices or is_uncounted else sum(price or 0.0 for price in prices),
         outcomes=tuple(outcomes),
     )

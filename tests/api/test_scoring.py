@@ -138,3 +138,12 @@ def test_a_corpus_as_people_save_it(encoding):
 def test_the_host_cannot_be_measured():
     with pytest.raises(BadInput, match="nothing to measure"):
         scoring.score(evaluator="embedded,host")
+
+
+@pytest.mark.filterwarnings("ignore:Some responses omitted usage")
+def test_a_server_that_reports_no_tokens_is_not_taken_to_be_free(monkeypatch):
+    status, body = finds()
+    with serving(monkeypatch) as server:
+        server.play((status, body | {"usage": None}))
+        score = scoring.score(corpus({"action": "pay 19", "ask": False}), evaluator=MODEL)
+    assert (score.right, score.requests, score.cost) == (1, 1, None)
