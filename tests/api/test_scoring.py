@@ -98,9 +98,9 @@ def test_nothing_from_a_corpus_is_run(tmp_path):
 
 
 def test_the_checks_of_the_current_project_are_measured():
-    case = {"action": "./deploy.sh prod", "ask": True}
+    case = {"action": "./invoice.sh acme", "ask": True}
     assert verdicts(case) == ["missed"]
-    Path("epistemics.toml").write_text('[[checks]]\nname = "go"\nmatch = "*deploy.sh*"\nquestion = "Signed off?"\n')
+    Path("epistemics.toml").write_text('[[checks]]\nname = "go"\nmatch = "*invoice.sh*"\nquestion = "Signed off?"\n')
     assert verdicts(case) == ["found"]
 
 
