@@ -69,6 +69,8 @@ class Operations:
         self._evaluators, served = choose_evaluators(configured.evaluator if evaluator is None else evaluator, embedded)
         if server and store is not None:
             raise BadInput("runs live either in a store or on a server; give only one of the two")
+        if not isinstance(store, str | None) and not hasattr(store, "commit"):
+            raise BadInput(f"a {type(store).__name__} is no store; give a URL, such as sqlite:///PATH, or a Store")
         server = configured.server if server is None and store is None else server
         store = "memory:" if server else configured.store if store is None else store
         self._server = server.strip().rstrip("/") if server else None

@@ -1,7 +1,9 @@
 """Reading what the user said, and showing evidence back to them in everyday words."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 
 from epistemics.fsm.evidence import Evidence
@@ -29,10 +31,28 @@ def one_line(text: str, width: int = 400) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def code_line(text: str) -> str:
+    """`one_line` for code, where a line's end means something."""
+    return one_line(" \N{DOWNWARDS ARROW WITH CORNER LEFTWARDS} ".join(filter(str.strip, text.splitlines())))
+
+
+def action_line(action: str) -> str:
+    """A tool call reads as a call, with its short arguments first: `Write(file_path="api.py", content="…")`."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(call := json.loads(action) if action.startswith("{") else None, dict):
+            name = next((key for key in ("tool_name", "tool") if isinstance(call.get(key), str)), None)
+            tool, arguments = call.pop(name, ""), call
+            if len(call) == 1 and (inner := call.get("tool_input", call.get("arguments"))) and isinstance(inner, dict):
+                arguments = inner
+            pairs = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in arguments.items())
+            return one_line(f"{tool}({', '.join(sorted(pairs, key=len))})" if name else action)
+    return code_line(action)
+
+
 def cite(evidence: Iterable[Evidence]) -> Iterator[str]:
     for source, items in groupby(evidence, key=lambda item: item.source):
         yield f"{_SOURCES.get(source) or 'From ' + one_line(source)}:"
-        yield from (f"  {one_line(item.quote)}" for item in items)
+        yield from (f"  {code_line(item.quote)}" for item in items)
 
 
 def paragraphs(*blocks: str | Iterable[str]) -> str:

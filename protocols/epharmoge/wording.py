@@ -1,13 +1,13 @@
 """Everything that Epharmoge says, to the user, the evaluator and the editor. Nothing here moves the machine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from epistemics.fsm.step import AdaptRequest, AssessRequest, Option, Question, ScanRequest, Task, TraceEntry, View
 from epistemics.fsm.table import State
 from epistemics.protocols.counting import count
 from epistemics.protocols.epharmoge import rules
-from epistemics.protocols.epharmoge.types import NAMED_DIMENSIONS, MismatchTask, Review
+from epistemics.protocols.epharmoge.types import NAMED_DIMENSIONS, Fit, MismatchTask, Review
 from epistemics.protocols.prose import cite, one_line, paragraphs
 
 LEADS = {
@@ -24,6 +24,7 @@ SUMMARIES = {
     "stopped": "Left with a harmful mismatch open, or a check that failed. The result is not cleared.",
     "expired": "Nobody answered in time, so the result is not cleared.",
 }
+NOTHING_CHANGED = "No file differs from the base, so nothing was checked. For work that is committed, give --base REV."
 
 
 def sources(review: Review) -> dict[str, str]:
@@ -55,12 +56,12 @@ def adapt_request(review: Review) -> AdaptRequest:
 
 
 def all_fits_question(review: Review) -> Question:
-    fits = [f"  {one_line(fit.aspect)}: {one_line(fit.evidence)}" for fit in review.fit_map.fits]
+    is_empty = review.result.form == "change" and not review.result.files
     looked_at = {"text": "the text", "file": "the file", "change": count(len(review.result.files), "changed file")}
     return Question(
         context=paragraphs(
-            f"No mismatch was found in {looked_at[review.result.form]}.",
-            ["What fits:", *fits] if fits else "",
+            NOTHING_CHANGED if is_empty else f"No mismatch was found in {looked_at[review.result.form]}.",
+            _fitting("What fits:", review.fit_map.fits),
             _unchecked(review),
             f"Not raised again: {count(review.immune, 'thing')} that you accepted earlier." if review.immune else "",
         ),
@@ -93,6 +94,7 @@ def question(review: Review) -> Question:
             [LEADS[mismatch.severity], one_line(f"{mismatch.description} {mismatch.impact or ''}", 800)],
             cite([*mismatch.in_result, *mismatch.in_context]),
             _fit_basis(review),
+            _fitting("What already fits:", review.fit_map.fits[:3]),
             _provenance(review),
         ),
         question="Should this be changed to fit?" if intensity == "light" else "How do you want to handle this?",
@@ -131,7 +133,7 @@ def _options(review: Review) -> Iterator[Option]:
 
 
 def _assumption(task: MismatchTask) -> str:
-    return f"This is taken to be acceptable here: {one_line(task.mismatch.impact or task.mismatch.description)}"
+    return f"This is taken to be acceptable here. {one_line(task.mismatch.impact or task.mismatch.description)}"
 
 
 def _fit_basis(review: Review) -> Iterator[str]:
@@ -142,8 +144,10 @@ def _fit_basis(review: Review) -> Iterator[str]:
         yield one_line(f"It depends on this: {condition.condition} {condition.consequence}")
     for unknown in (item for item in fit_map.open if item.target == id):
         yield one_line(f"Not known yet: {unknown.condition} {unknown.reason}")
-    for fit in fit_map.fits[:3]:
-        yield one_line(f"What already fits: {fit.aspect}: {fit.evidence}")
+
+
+def _fitting(heading: str, fits: Sequence[Fit]) -> list[str]:
+    return [heading, *(f"  {one_line(fit.aspect)}: {one_line(fit.evidence)}" for fit in fits)] if fits else []
 
 
 def _provenance(review: Review) -> Iterator[str]:

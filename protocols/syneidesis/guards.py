@@ -20,7 +20,7 @@ def cleared_before(audit: Audit) -> bool:
         and audit.scan is not None
         and rules.LEVELS.index(rules.stakes(audit)) <= rules.LEVELS.index(clearance.stakes)
         and {gap.mark for gap in audit.scan.gaps} <= set(clearance.marks)
-        and not any(session.was_revised(audit, gap) for gap in audit.scan.gaps)
+        and all(session.objection(audit, gap) is None for gap in audit.scan.gaps)
     )
 
 

@@ -8,7 +8,7 @@ from epistemics.protocols.prose import one_line
 from epistemics.protocols.syneidesis import keys, rules
 from epistemics.protocols.syneidesis.types import Audit, Gap, GapTask, Scan, Stakes
 
-_REVISED = "revised"
+_REVISED = "revised:"  # and the words that came with it
 
 
 class Clearance(Model):
@@ -44,8 +44,10 @@ def was_settled(audit: Audit, gap: Gap) -> bool:
     return gap.mark in remembered and rules.stakes(audit) != "high"
 
 
-def was_revised(audit: Audit, gap: Gap) -> bool:
-    return any(note.value == _REVISED for note in audit.memory.about(_settled_topic(audit, gap)))
+def objection(audit: Audit, gap: Gap) -> str | None:
+    """What the user wrote, if their last answer to this gap was `revise`."""
+    values = (note.value for note in audit.memory.about(_settled_topic(audit, gap)))
+    return next((value.removeprefix(_REVISED) for value in values if value.startswith(_REVISED)), None)
 
 
 def settle(audit: Audit) -> Memory:
@@ -61,10 +63,11 @@ def settle(audit: Audit) -> Memory:
 
 def erase(audit: Audit) -> Memory:
     """Forget the consent that this action leaned on. Marking the gap as revised voids other actions' clearances too."""
-    gap = audit.current.gap
+    gap, answer = audit.current.gap, audit.heard
+    words = answer.text if answer and answer.text and not answer.relayed else ""
     leaned_on = [Note(_settled_topic(audit, muted)) for muted in audit.muted]
     memory = audit.memory.forget(*leaned_on, Note(clearance_topic(audit)), _deferred_note(audit, gap))
-    return memory.keep(Note(_settled_topic(audit, gap), value=_REVISED))
+    return memory.keep(Note(_settled_topic(audit, gap), value=_REVISED + one_line(words)))
 
 
 def _settled_topic(audit: Audit, gap: Gap) -> str:

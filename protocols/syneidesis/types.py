@@ -68,6 +68,7 @@ class GapTask(Tracked):
 
     gap: Gap
     carried_from: str | None = None  # the earlier action that deferred it; such a gap does not hold this one
+    objection: str | None = None  # the words, if any, with which an earlier run was stopped at this gap
 
     @property
     def subject(self) -> str:

@@ -6,7 +6,7 @@ from epistemics.fsm.evidence import Evidence
 from epistemics.fsm.step import Option, Question, ScanRequest, Task, TraceEntry, View
 from epistemics.fsm.table import State
 from epistemics.protocols.counting import count
-from epistemics.protocols.prose import cite, one_line, paragraphs, says
+from epistemics.protocols.prose import action_line, cite, one_line, paragraphs, says
 from epistemics.protocols.syneidesis import guards, rules
 from epistemics.protocols.syneidesis.types import Audit, Boundary, Decision, Gap
 
@@ -71,7 +71,7 @@ def question(audit: Audit) -> Question:
     elif audit.subject.boundary:
         lead = "Before the plan moves on:"
     else:
-        lead = f"About to run: {one_line(audit.subject.action)}"
+        lead = f"About to run: {action_line(audit.subject.action)}"
     total = count(len(audit.tasks), "thing") + " to check"
     if len(audit.open_tasks) < len(audit.tasks):
         total += f", {len(audit.open_tasks)} still open"
@@ -82,6 +82,7 @@ def question(audit: Audit) -> Question:
             [lead, f"{total}.{' The stakes are high.' if high else ''}"],
             "" if intensity == "light" else one_line(task.gap.rationale),
             cite(task.gap.evidence),
+            "" if task.objection is None else one_line(f"Last time, the answer to this was to stop. {task.objection}"),
             [f"Also open: {one_line(other.gap.question)}" for other in second],
         ),
         question=before + one_line(task.gap.question) + (" Anything else to verify?" if high else ""),

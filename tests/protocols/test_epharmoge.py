@@ -76,6 +76,11 @@ def test_e2_it_says_what_was_looked_at(play, repo):
         assert play.step.question.context == f"No mismatch was found in {words}."
 
 
+def test_e2_an_empty_change_is_not_called_a_fit(play, repo):
+    play.find(result=None, cwd=repo.commit().path).settle()
+    assert play.step.question.context.startswith("No file differs from the base, so nothing was checked.")
+
+
 def test_e3_severity_and_dimension(play):
     tasks = play.find(mismatch("port", impact=" "), mismatch("chat", "CRITICAL", dimension="Legal")).step.tasks
     assert [(task.severity, task.dimension) for task in tasks] == [

@@ -193,6 +193,16 @@ def test_s6_revise_beats_remembered_consent(play):
     assert play.decide(MEDIUM, gap("a")).asked == "a"
 
 
+@pytest.mark.parametrize(("words", "shown"), [("save it\nfirst", " save it first"), (None, "")])
+def test_s6_a_gap_that_was_revised_comes_back_with_those_words(play, words, shown):
+    play.decide(HIGH, gap("a")).answer("revise", words).settle()
+    assert play.decide(HIGH, gap("a")).step.question.context.endswith(f"the answer to this was to stop.{shown}")
+    assert (
+        "Last time"
+        not in play.answer("covered").settle().decide(HIGH, gap("a"), action="drop table").step.question.context
+    )
+
+
 def test_s7_silence_defers_a_gap_with_those_that_wait_for_it(play):
     play.decide(MEDIUM, gap("a"), gap("b", blocked_by=["a"]), gap("c", blocked_by=["b"]), gap("d")).answer("silence")
     assert [task.status for task in play.step.tasks] == ["deferred"] * 3 + ["pending"]

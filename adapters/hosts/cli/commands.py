@@ -70,6 +70,8 @@ def run(arguments: Namespace) -> Status:
         show.as_json(step.model_dump(mode="json") | ({"ask_user_question": for_model} if for_model else {}))
     else:
         show.step(step, args.store, client._server, always=args.command not in ("gap", "contextualize"))
+    if step.question and not (client._server or args.store) and settings.load().token:
+        Screen(sys.stderr).say("A token is set and no server, so this waits here. For an inbox, set EPISTEMICS_SERVER.")
     if step.error:
         raise Fault(f"{step.error}; `epistemics resume {step.run}` goes on")
     return Status.WAITING if step.request else Status.PROCEED if step.proceed else Status.NOT_CLEARED
@@ -159,7 +161,8 @@ def _replay(_: Client, args: Namespace) -> None:
     if args.json:
         show.as_json({"runs": done.runs, "records": done.records, "step": done.step.model_dump(mode="json")})
     else:
-        print(f"All {done.records} records replay, and leave the run in the state {done.step.state}.")
+        which = "the run" if done.runs == 1 else f"the last of {done.runs:,} runs"
+        print(f"All {done.records:,} records replay, and leave {which} in the state {done.step.state}.")
 
 
 def _diagram(client: Client, args: Namespace) -> None:

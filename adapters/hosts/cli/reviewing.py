@@ -14,6 +14,7 @@ from epistemics.adapters.hosts.cli.status import Status
 from epistemics.adapters.workspace.git import Repository
 from epistemics.fsm.log import Record
 from epistemics.protocols.epharmoge.rules import SEVERITIES
+from epistemics.protocols.epharmoge.wording import NOTHING_CHANGED
 
 
 def annotate(client: Client, args: Namespace) -> Status:
@@ -24,6 +25,8 @@ def annotate(client: Client, args: Namespace) -> Status:
     if step.request and not step.question:
         raise BadInput("with --format or --fail-on nobody is there to scan; choose --evaluator embedded, or a model")
     if step.question:
+        if step.question.context.startswith(NOTHING_CHANGED):
+            Screen(sys.stderr).say(NOTHING_CHANGED)
         step = client.answer(step.run, step.question.id, "exit", by="ci", channel="cli")
     root = Path(args.cwd).resolve() if args.result else _root(Path(args.cwd).resolve())
     if args.format == "sarif":

@@ -30,8 +30,8 @@ FATES = {
 }
 STAKES = {
     "low": "The stakes are low: this can be undone.",
-    "medium": "The stakes are medium: this cannot be undone, or you were in a hurry.",
-    "high": "The stakes are high: this cannot be undone, and it reaches far or you were in a hurry.",
+    "medium": "The stakes are medium, as they are for what cannot be undone, or is asked for in a hurry.",
+    "high": "The stakes are high, as they are for what cannot be undone and either reaches far or is hurried.",
 }
 ADVICE = {
     "promotion": "It keeps coming up, so it may deserve a name and checks of its own.",
@@ -47,6 +47,7 @@ def step(step: Step, store: str | None = None, server: str | None = None, *, alw
         _waiting(screen, step, "".join(f" {shlex.quote(word)}" for word in where))
         if server and step.question:
             screen.say(f"That takes a reviewer's token. In a browser: {server}/runs/{step.run}", wrap=False)
+            screen.say(f"Once it is answered, `epistemics resume {step.run}` gives the outcome.", wrap=False)
     elif always or step.tasks or not step.proceed or "\n" in step.summary:
         _trace(screen, step)
         headline, _, notes = step.summary.partition("\n")

@@ -75,7 +75,7 @@ def test_a_plan_asks_to_confirm_its_scope():
         ("gap git reset --hard", "put -- before the action"),
         ("gap --cwd gone -- ls", "cannot work in gone"),
         ("gap --evaluator gpt -- ls", "no evaluator 'gpt'"),
-        ("gap --store postgresql://app:hunter2@db/x -- ls", "app:REDACTED@db"),
+        ("gap --store mysql://app:hunter2@db/x -- ls", "the store 'mysql:...'"),
         ("gap --store sqlite:///file/runs.db -- ls", "cannot use the store"),
         ("gap --store sqlite:///empty -- ls", "cannot use the store"),
         ("contextualize", "not in a git repository"),

@@ -45,8 +45,8 @@ def test_a_server_is_not_taken_for_the_local_store(command, capsys):
     assert "give --store" in capsys.readouterr().err
 
 
-def test_neither_makes_a_store(capsys):
-    assert main(["export", "--store", "sqlite:///typo.db"]) == 0
-    assert capsys.readouterr() == ("", "The store holds no runs.\n")
-    assert main(["prune", "--older-than", "1d", "--store", "sqlite:///typo.db"]) == 0
+@pytest.mark.parametrize("command", [["export"], ["prune", "--older-than=1d"]])
+def test_a_mistyped_store_is_not_taken_for_an_empty_one(command, capsys):
+    assert main([*command, "--store", "sqlite:///typo.db"]) == 2
+    assert "there is no store at" in capsys.readouterr().err
     assert not Path("typo.db").exists()

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from epistemics.adapters.hosts.http.web.words import WEIGHTS, Label
 from epistemics.fsm.step import Option, Question, Step
+from epistemics.protocols.prose import action_line
 
-_ASIDE = re.compile(r"\d+ things? to check|What already fits")  # lines that need not be read in order to answer
+_ASIDE = re.compile(r"\d+ things? to check")  # a line that need not be read in order to answer
 
 
 class Choice(NamedTuple):
@@ -47,7 +48,7 @@ class Card:
     @property
     def context(self) -> Iterator[tuple[str, str]]:
         """Each line of the context with its kind. Quotes are indented there, under the line that names their source."""
-        shown = {"", f"About to run: {self.step.action}"}
+        shown = {"", f"About to run: {action_line(self.subject.get('action', ''))}"}
         for line, following in pairwise([*self.question.context.split("\n"), ""]):
             if line.startswith("  "):
                 yield "quote", line.strip()
