@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import epistemics
+from tests.api import surface
 from tests.support import ROOT
 
 HEAVY = "{'pydantic', 'structlog', 'transitions'}"
@@ -27,6 +28,12 @@ def test_every_public_name_is_there_for_type_checkers_too():
     assert epistemics.__version__ == version("epistemics")
     with pytest.raises(AttributeError):
         epistemics.Engine  # noqa: B018
+
+
+def test_the_public_surface_is_the_pinned_one():
+    pinned, now = set(surface.PINNED.read_text().splitlines()), surface.surface()
+    assert pinned - now == set(), "programs lean on these, so bring them back"
+    assert now - pinned == set(), "if these are to be kept for good, run `python -m tests.api.surface`"
 
 
 def test_importing_creates_no_file_and_configures_no_logging(tmp_path):
