@@ -86,7 +86,8 @@ def _is_own(source: Source, project: Project, feature: Feature) -> bool:
     """The files of a Go package share their names, and older packages often have a `min` or a `max`."""
     beside = (file for file in project.inside(folder_of(source.path)) if file.endswith(".go"))
     shared = (file for file in beside if source.role == "test" or not file.endswith("_test.go"))
-    declares = rf"^(?:func|type|var) {re.escape(feature.name)}\b"
+    receiver = r"\(.*?\) " if f".{feature.name}" in feature.line else ""
+    declares = rf"^(?:func|type|var) {receiver}{re.escape(feature.name)}\b"
     return source.kind == "Go" and feature.name.isidentifier() and any(project.find(file, declares) for file in shared)
 
 

@@ -72,3 +72,48 @@ def test_a_mistyped_ignore_entry_is_refused(repo, command, status):
     done = epistemics(command, cwd=repo.write({"a.py": "x = 1\n"}).path)
     assert "did you mean undeclared-dependency?" in done.stderr
     assert done.returncode == status
+
+
+@pytest.mark.parametrize(
+    ("edited", "manifest", "asks"),
+    [
+        ("vendor/lib/a.js", "apps/web/package.json", True),
+        ("vendor/lib/a.js", "package.json", False),
+        ("uv.lock", "package.json", True),
+        ("uv.lock", "api/pyproject.toml", False),
+    ],
+)
+def test_only_a_manifest_that_bears_on_it_explains_an_edit_to_a_copy_or_a_lock(said, edited, manifest, asks):
+    base = {"pyproject.toml": "[project]\n", edited: "a = 1\n"}
+    change = {edited: "a = 2\n", manifest: "{}" if manifest.endswith("json") else "[project]\n"}
+    assert bool(said("generated-or-frozen", base, change)) == asks
+
+
+@pytest.mark.parametrize(
+    ("code", "asks"),
+    [
+        ("func F() {\n\t_, min := g()\n\tmin()\n}", False),
+        ("func F(a, clear func()) { clear() }", False),
+        ("func (R) PathValue() {}\nfunc F(r R) { r.PathValue() }", False),
+        ("func (R) max() int {\n\treturn max(1, 2)\n}", True),
+    ],
+)
+def test_a_go_file_may_declare_a_name_that_a_later_go_has(said, code, asks):
+    assert bool(said("runtime-version", {"go.mod": "module m\ngo 1.20\n"}, {"a.go": f"package a\n{code}\n"})) == asks
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "asks"),
+    [
+        ("a.py", "import os\nos.environ.setdefault('REGION', 'eu')\nos.environ['REGION']", False),
+        ("a.py", "import os\nos.environ['REGION'] = 'eu'\nos.environ['REGION']", False),
+        ("a.py", "import os\nos.environ['APPDATA']", False),
+        ("a.py", "import os\nos.environ['REGION'] == 'eu'", True),
+        ("a.py", "import os\nurl = os.environ['REGION'] + '/x'", True),
+        ("a.py", "import os\nos.getenv('REGION') == 'eu'", False),
+        ("a.js", "process.env.REGION ??= 'eu';\nuse(process.env.REGION);", False),
+        ("a.go", 'package a\nimport "os"\nfunc F() {\n\tos.Setenv("REGION", "")\n\tg(os.Getenv("REGION"))\n}', False),
+    ],
+)
+def test_a_setting_that_the_file_or_the_system_supplies_needs_no_entry(said, path, code, asks):
+    assert bool(said("config", {".env.example": "PORT=1\n"}, {path: f"{code}\n"})) == asks

@@ -28,11 +28,12 @@ _DOCUMENTED = re.compile(r"(?m)^[|*-] *`[A-Z]+_[A-Z_]+`")
 # What the system, CI or a framework sets.
 _AMBIENT = re.compile(
     r"HOME|PATH|USER(?:NAME|PROFILE)?|PWD|SHELL|TERM|LANG|TZ|TMPDIR|HOSTNAME|CI|NODE_ENV|MODE|DEV|PROD|SSR|BASE_URL|(?:GITHUB|RUNNER|XDG|npm|PYTEST|VERCEL|KUBERNETES)_\w+"
+    r"|(?:LOCAL)?APPDATA|TE?MP|SYSTEMROOT|COMSPEC|LOGNAME|VIRTUAL_ENV|(?:LC|AWS_LAMBDA)_\w+"
 )
 
 
 def missing(source: Source, project: Project) -> Iterator[Result]:
-    needed = [fact for fact in source.new(Setting) if not _AMBIENT.fullmatch(fact.name)]
+    needed = [fact for fact in source.new(Setting) if not _is_supplied(source, fact.name)]
     lists = _lists(project, source.path) if needed and source.role == "source" else []
     for fact in needed if lists else ():
         lacking = [file for file in lists if not re.search(rf"\b{re.escape(fact.name)}\b", project.text(file) or "")]
@@ -58,6 +59,14 @@ def missing(source: Source, project: Project) -> Iterator[Result]:
                 ],
                 edit=Edit("add-setting", file, fact.name) if name_of(file) in EXAMPLES else None,
             )
+
+
+def _is_supplied(source: Source, name: str) -> bool:
+    """By the system, or by the file itself."""
+    word = re.escape(name)
+    assigns = rf"""\benv(?:iron)?(?:\.{word}|\[["']{word}["']\]) *(?:\|\||\?\?)?=(?!=)"""
+    calls = rf"""(?:environ\.setdefault|os\.Setenv)\(["']{word}["']"""
+    return bool(_AMBIENT.fullmatch(name) or re.search(f"{assigns}|{calls}", source.text))
 
 
 def _lists(project: Project, path: str) -> list[str]:

@@ -10,12 +10,13 @@ from epistemics.adapters.evaluators.fit.check import Finding
 from epistemics.adapters.evaluators.fit.checks.generated_or_frozen.finding import misplaced
 from epistemics.adapters.evaluators.fit.context.origins import attribute
 from epistemics.adapters.evaluators.fit.facts import QUOTED, Citation
-from epistemics.adapters.evaluators.fit.layout import folders_above, name_of
+from epistemics.adapters.evaluators.fit.layout import folder_of, folders_above, name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
 _VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]party|node_modules)/|\.min\.(?:js|css)$")
 _COPIED = r"(?i)^\W*(?:this [\w ]{0,30})?(?:vendored|copied|synced|mirrored) (?:copy of|from)\b"
 _UPGRADE = re.compile(r"go\.mod|modules\.txt|vendor\w*\.\w+$|\.patch$|package\.json")
+_MANIFESTS = ("go.mod", "package.json")
 _FROZEN = re.compile(r"""\s*(?:#|//|/?\*|<!--|--|"{3})\s*(?:FROZEN\b|(?i:this (?:file|module|api|schema) is frozen))""")
 _MIGRATION = re.compile(r"(?:^|/)(?:migrations?|migrate|alembic/versions)/(?:versions/)?(?=[^/]*\d)")
 _CHANGELOG = r"(?i)(?:changelog|changes|history|news|releases)(?:\.\w+)?"
@@ -25,13 +26,24 @@ _RELEASE = re.compile(r"#{1,3} .*?(?:(?i:unreleased|upcoming|next)|(\d+\.\d+[\w.
 def vendored(source: Source, project: Project) -> Iterator[Finding]:
     readmes = (project.find(f"{folder}README.md", _COPIED) for folder in folders_above(source.path) if folder)
     mark = attribute(project, source.path, "linguist-vendored") or next(filter(None, readmes), None)
-    if (mark or _VENDORED.search(source.path)) and not any(map(_UPGRADE.search, project.changed)):
+    if (mark or _VENDORED.search(source.path)) and not _is_upgraded(source, project):
         folders = filter(_VENDORED.search, folders_above(source.path))
         beside = (file for folder in folders for file in project.inside(folder))
         notes = [project.cite(file) for file in beside if re.search(r"README|modules\.txt|vendor\w*\.txt", file)]
         stated = [*filter(None, [mark]), *notes] or [project.cite(source.path)]
         problem, impact = "is a copy of somebody else's code", "The next update of the copy undoes the edit."
         yield misplaced(source, problem, impact, stated, "Make the change outside the copy")
+
+
+def _is_upgraded(source: Source, project: Project) -> bool:
+    """The manifest of another package says nothing about this copy."""
+    above = list(folders_above(source.path))
+    ours = (file for file in project.changed if name_of(file) not in _MANIFESTS or _is_near(file, above))
+    return any(map(_UPGRADE.search, ours))
+
+
+def _is_near(manifest: str, above: list[str]) -> bool:
+    return folder_of(manifest) in above or bool(_VENDORED.search(manifest))
 
 
 def marked(source: Source, project: Project) -> Iterator[Finding]:

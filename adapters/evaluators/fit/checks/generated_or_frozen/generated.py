@@ -25,7 +25,7 @@ def lock(source: Source, project: Project) -> Iterator[Finding]:
     name = "pyproject.toml" if re.search("uv|poetry|pdm", name_of(source.path)) else "package.json"
     manifest = project.nearest(source.path, name)
     by_hand = source.added_lines and not any(map(_CHECKSUM.search, source.added_lines))
-    if manifest and by_hand and not any(map(declares_for, project.changed)):
+    if manifest and by_hand and declares_for(manifest) not in map(declares_for, project.changed):
         problem, stated = f"changes with no new checksum, and {manifest} does not", [project.cite(manifest, "depend")]
         impact = "The next install undoes the edit, or fails."
         yield misplaced(source, problem, impact, stated, "Have the package manager write it")

@@ -47,8 +47,9 @@ def _uses(tree: Tree, packages: dict[str, str]) -> Iterator[tuple[str, Node]]:
         else:
             yield f".{member}", node
             yield from [(f"<local>.{owner}.{member}", node)] if re.fullmatch(r"[\w.]+", owner) else []
-    own = {text(node, "name") for node in tree.of("function_declaration", "parameter_declaration")}
-    own |= {text(node, "left") for node in tree.of("short_var_declaration")}
+    declarations = tree.of("function_declaration", "parameter_declaration", "var_spec")
+    own = {text(name) for node in declarations for name in node.children_by_field_name("name")}
+    own |= {name.strip() for node in tree.of("short_var_declaration") for name in text(node, "left").split(",")}
     for call in tree.of("call_expression"):
         if call.children[0].type == "identifier" and text(call, "function") not in own:
             yield text(call, "function"), call

@@ -41,10 +41,12 @@ def _variables(tree: Tree, names: Names) -> Iterator[Setting]:
         function = call.child_by_field_name("function")
         if (names.of(function) in getters or _GETTER.fullmatch(text(function))) and len(given := arguments(call)) == 1:
             read.append((call, given[0]))
-    optional = ("boolean_operator", "comparison_operator", "not_operator", "if_statement", "delete_statement")
+    optional = ("boolean_operator", "comparison_operator", "not_operator", "if_statement")
     for node, key in read:
-        written = text(node.parent, "left") == text(node)
-        if key and (name := literal(key)) and not written and parent_type(node) not in optional:
+        place = parent_type(node)
+        written = place == "delete_statement" or (place == "assignment" and text(node.parent, "left") == text(node))
+        tested = node.type == "call" and place in optional  # a subscript raises before any test
+        if key and (name := literal(key)) and not written and not tested:
             yield from [] if f"{text(key)} in " in tree.source else [Setting(name, line=tree.line(node))]
 
 
