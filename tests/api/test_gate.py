@@ -9,6 +9,7 @@ import sqlite3
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from pydantic import BaseModel, Field, SecretStr
@@ -42,7 +43,9 @@ def send(to, body="hello"):
 
 
 def test_a_read_only_tool_touches_no_store():
-    assert Gate(Client(store=object())).tool(read_only=True)(send)("ada") == "sent hello to ada"
+    store = mock.Mock()
+    assert Gate(Client(store)).tool(read_only=True)(send)("ada") == "sent hello to ada"
+    assert store.mock_calls == []
 
 
 @pytest.mark.parametrize(

@@ -154,6 +154,11 @@ def test_a_run_that_waits_too_long_expires_and_clears_nothing(play, monkeypatch)
     assert play.decide({}, gap("a")).step.run != old.run
 
 
+def test_a_path_is_not_taken_for_a_store(tmp_path):
+    with pytest.raises(BadInput, match="such as sqlite:///PATH"):
+        Client(tmp_path / "runs.db")
+
+
 def test_a_run_remembers_its_evaluator():
     store = MemoryStore()
     step = Client(store, evaluator=Replies({"gaps": [gap("a")]})).gap(ACTION)

@@ -16,5 +16,5 @@ def test_the_promises_hold_in_every_state(world):
     survey = explore(world)
     print(f"{survey.states:,} states, {survey.moves:,} moves")
     untaken = {(edge.source, edge.trigger, edge.guard) for edge in world.engine.table.edges} - survey.edges
-    # One guard needs an earlier run in the session, and the other a second gap.
-    assert {guard for _, _, guard in untaken} <= {"cleared_before", *["second_selected"] * (world.findings == 1)}
+    need_more = {"second_selected", "gaps_found"} if world.findings == 1 else set()  # than one gap
+    assert {guard for _, _, guard in untaken} - need_more <= {"cleared_before"}  # which needs an earlier run
