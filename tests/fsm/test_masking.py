@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from epistemics.fsm.masking import mask
+from epistemics.fsm.masking import mask, take_action
 from tests.player import HIGH, cite, gap
 
 SECRET = "Zq9" + "x7Kp" * 6
@@ -75,3 +75,16 @@ def test_no_secret_reaches_the_log_from_any_side(play):
     play.answer("covered", leak).settle()
     assert play.step.tasks
     assert SECRET not in "".join(play.log) + play.step.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("action", "taken"),
+    [
+        (' {"note": "é\\nTOKEN=abc123", "api_key": "abc"}', '{"note": "é\\nTOKEN=REDACTED", "api_key": "REDACTED"}'),
+        ("{ TOKEN=abc123 deploy; }", "{ TOKEN=REDACTED deploy; }"),
+        ('{"a":' * 100_000, '{"a":' * 100_000),
+    ],
+    ids=["a tool call", "shell", "too deep"],
+)
+def test_a_tool_call_is_masked_field_by_field(action, taken):
+    assert take_action(action) == taken

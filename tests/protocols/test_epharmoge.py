@@ -219,6 +219,16 @@ def test_e8_a_pending_mismatch_closes_only_on_evidence(play):
     assert play.step.tasks[3].severity == "significant"
 
 
+def test_e8_a_rescan_may_make_a_mismatch_graver_and_never_revives_a_dismissed_one(play):
+    play.find(mismatch("port"), mismatch("chat", "minor")).settle().answer("dismiss")
+    assert play.step.request.tasks == play.step.tasks
+    play.reply(mismatches=[mismatch("port"), mismatch("chat", "critical")])
+    assert [(task.resolution, task.severity) for task in play.step.tasks] == [
+        ("dismiss", "significant"),
+        (None, "critical"),
+    ]
+
+
 def test_e8_a_long_chain_is_pointed_out(play):
     play.find(mismatch("port")).settle()
     warned = []

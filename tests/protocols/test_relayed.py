@@ -43,6 +43,11 @@ def test_it_settles_no_critical_mismatch(play):
     assert relay(play, "dismiss").step == before
 
 
+def test_a_dismissed_mismatch_stays_away_for_the_run(play):
+    relay(play.find(mismatch("port")).settle(), "dismiss")
+    assert play.reply(mismatches=[mismatch("port")]).end == ("contextualized", True)
+
+
 def test_a_dismissed_mismatch_comes_back_as_critical_or_in_the_next_run(play):
     relay(play.find(mismatch("port")).settle(), "dismiss")
     assert play.reply(mismatches=[mismatch("port", "critical")]).settle().asked == "port"

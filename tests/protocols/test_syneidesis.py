@@ -71,6 +71,11 @@ def test_s3_next_is_offered_only_at_high_stakes(play):
     assert (play.answer("next").asked, play.fates) == ("b", ["pending", "in_progress", "pending"])
 
 
+def test_s3_next_needs_a_second_gap(play):
+    with pytest.raises(BadInput, match="'next' does not answer this question"):
+        play.decide(HIGH, gap("a")).answer("next")
+
+
 def test_s3_a_gap_waits_for_its_blockers(play):
     play.decide(HIGH, gap("place", irreversible=True, blocked_by=["backup", "unknown"]), gap("backup"))
     assert (play.asked, play.step.tasks[0].blocked_by, "next" in play.options) == ("backup", ("g2",), False)
@@ -134,6 +139,21 @@ def test_s5_a_gap_whose_cause_comes_back_is_asked_again(play):
     assert look(play, gap("a"), gap("b")).fates == ["pending", "in_progress"]
 
 
+def test_s5_an_answer_is_stale_once_the_stakes_have_risen(play):
+    asked = look(play, gap("a")).step.question.id
+    assert look(play, gap("a"), irreversible=True).step.question.id != asked
+
+
+def test_s5_the_gap_being_asked_stays_in_front_of_a_new_blocker(play):
+    look(play, gap("a", blocked_by=["b"]))
+    assert look(play, gap("a", blocked_by=["b"]), gap("b")).asked == "a"
+
+
+def test_s5_a_judgment_is_not_withdrawn(play):
+    look(play, gap("a"), gap("b")).answer("covered")
+    assert look(play, gap("b")).fates == ["covered", "in_progress"]
+
+
 def test_s5_a_gap_is_withdrawn_only_by_its_own_check(play):
     look(play, gap("a"))
     assert look(play, checked=["another"]).asked == "a"
@@ -162,6 +182,10 @@ def test_s6_a_dismissal_closes_its_type_except_where_that_is_costly(play):
     play.decide(MEDIUM, gap("first", irreversible=True), gap("same"), gap("grave", irreversible=True))
     play.answer("dismiss").reply(gaps=[gap("later"), gap("later and grave", irreversible=True)])
     assert play.fates == ["dismiss", "closed", "in_progress", "pending"]
+
+
+def test_s6_one_assumption_never_closes_another(play):
+    assert play.decide(LOW, gap("a", "assumption"), gap("b", "assumption")).answer("dismiss").settle().asked == "b"
 
 
 def test_s6_a_closed_gap_that_turns_out_irreversible_is_asked(play):
@@ -242,6 +266,11 @@ def test_s7_a_carried_gap_that_this_action_has_too_holds_it(play):
     assert play.answer("revise").settle().end == ("audited", False)
 
 
+def test_s7_a_deferred_gap_that_the_next_action_has_too_is_asked_once(play):
+    play.decide(LOW, gap("a")).answer("silence").settle()
+    assert len(play.decide(LOW, gap("a"), action="drop table drafts").step.tasks) == 1
+
+
 def test_s7_at_high_stakes_the_same_request_stays_open(play):
     before = play.decide(HIGH, gap("a")).step.request
     assert (play.answer("silence").answer("silence").step.state, play.step.request) == ("blocked", before)
@@ -280,6 +309,11 @@ def test_s9_a_caller_that_stays_claims_the_release():
     first = client.gap(ACTION, session="one")
     assert first.proceed
     assert client.resume(first.run).question
+
+
+def test_s9_below_high_stakes_it_uses_nothing_up():
+    client = Client(MemoryStore(), evaluator=Finds(MEDIUM, gap("a")), channel=ScriptedChannel("silence"))
+    assert [client.gap(ACTION, session="one").state for _ in range(2)] == ["audited", "clear"]
 
 
 def test_s9_of_two_resumers_only_one_is_released():
