@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
 
 from epistemics.fsm import limits
 from epistemics.fsm.errors import BadInput
@@ -44,7 +43,7 @@ _SECRETS = {
         r"""://[^\s/:@'"]{0,200}+:(?!\$|\d+/)(?P<secret>[^\s'"`]{1,200})@""",
         r"https?://(?P<secret>[\w-]{16,200})@",
     ),
-    "(?i)pass|secret|token|credential|key|pwd|auth|cookie|bearer|identified by|login|redis-cli|mysql|mariadb|curl": (
+    "pass|secret|token|credential|key|pwd|auth|cookie|bearer|identified by|login|redis-cli|mysql|mariadb|curl": (
         r"""(?i)\b(?:x-[\w-]{0,30}(?:key|token)|(?:set-)?cookie): ?(?!\$)(?P<secret>[^\n'"`$]++)""",
         rf"(?im)^\s{{0,40}}(?:password|passwd|secret|token): (?!str\b|bytes\b)(?P<secret>{_BARE})$",
         rf"(?:sshpass -p|docker login\b[^\n;&|]{{0,200}}? -p|redis-cli\b[^\n;&|]{{0,200}}? -a) ?{_VALUE}",
@@ -58,15 +57,17 @@ _SECRETS = {
         rf"(?i)\b(?:password (?=')|identified by (?=')|password is (?=[^\s\d]{{0,60}}\d)){_VALUE}",
     ),
 }
+_ANY_CUE = re.compile("|".join(_SECRETS))
 
 
 def mask(text: str) -> str:
     """Return the text with its secrets replaced, and with nothing that UTF-8 cannot hold."""
     if not text.isascii():
         text = re.sub("[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
-    for cue, patterns in _SECRETS.items():
-        for pattern in patterns if _compiled(cue).search(text) else ():
-            text = _compiled(pattern).sub(_hide, text)
+    if _ANY_CUE.search(folded := text.casefold()):
+        for cue, patterns in _SECRETS.items():
+            for pattern in patterns if re.search(cue, folded) else ():
+                text = re.sub(pattern, _hide, text)
     return text
 
 
@@ -97,11 +98,6 @@ def take_json(value: object, depth: int = 0) -> object:
     if isinstance(value, Mapping):
         return {mask(str(key)): take_json(item, depth + 1) for key, item in value.items()}
     return [take_json(item, depth + 1) for item in value]
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
 
 
 def _hide_fields(fields: dict[str, object]) -> dict[str, object]:
