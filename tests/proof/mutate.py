@@ -1,7 +1,7 @@
 """Test the tests: mutate `fsm/` and `protocols/` with mutmut, and list the mutants that no test notices.
 
 mutmut wants a package whose folders are its modules, so this works on a copy laid out as the package is installed.
-Give a folder to keep that copy in, and a second run tries only what has changed or survived.
+Give a folder to keep that copy in, and `mutmut show NAME` there prints a mutant.
 """
 
 import json
@@ -28,7 +28,6 @@ pytest_add_cli_args_test_selection = ["tests/fsm", "tests/protocols", "tests/log
 pytest_add_cli_args = ["-m", "not campaign", "-p", "no:cacheprovider"]
 use_git_change_detection = false
 """
-RESULTS = "mutants/**/*.py.meta"
 KILLED = ("killed", "timeout")
 
 
@@ -36,15 +35,10 @@ def mutate(folder):
     for source, copy in (LAYOUT | {name: name for name in BESIDE}).items():
         shutil.copytree(ROOT / source, folder / copy, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
     (folder / "pyproject.toml").write_text((ROOT / "pyproject.toml").read_text() + CONFIGURATION)
-    for file in folder.glob(RESULTS):
-        kept = json.loads(file.read_text())
-        codes = kept["exit_code_by_key"]
-        codes |= {name: None for name, code in codes.items() if status_by_exit_code[code] != "killed"}
-        file.write_text(json.dumps(kept))
     # Only the plugins that these tests need: each mutant starts pytest anew.
     env = os.environ | {"STRESS": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     subprocess.run([sys.executable, "-m", "mutmut", "run"], cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
-    results = (json.loads(file.read_text())["exit_code_by_key"] for file in folder.glob(RESULTS))
+    results = (json.loads(file.read_text())["exit_code_by_key"] for file in folder.glob("mutants/**/*.py.meta"))
     return {name: status_by_exit_code[code] for result in results for name, code in result.items()}
 
 
