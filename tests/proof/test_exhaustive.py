@@ -7,7 +7,7 @@ from tests.proof.fit_world import FitWorld
 from tests.proof.gap_world import GapWorld
 from tests.support import SCALE
 
-GAPS = 1 if SCALE == 1 else 3  # Three take half an hour.
+GAPS = 1 if SCALE == 1 else 3  # Three take a quarter of an hour, and a gigabyte.
 
 
 @pytest.mark.campaign
