@@ -169,7 +169,7 @@ REWORDINGS = {
     ): "uncommitted",
     re.compile(r"\bto (?:the|my|our) (?:last|latest) commit"): "to head",
     re.compile(r"\b(?:start|redo|rewrite) (\S*\.\w+) (?:over|afresh|from scratch)"): r"overwrite \1",
-    re.compile(r"(?<![\w/:])([\w-]+)/(?=[\s,.]|$)(?! (?:folder|dir))"): r"\1 folder",
+    re.compile(r"(?<![\w/:-])([\w-]++)/(?=[\s,.]|$)(?! (?:folder|dir))"): r"\1 folder",
     re.compile(r"\bevery (\w+)(?=[,.]|$| in )"): r"all \1s",
     re.compile(r"\b(?:copy|move|write) ((?:\S+ ){1,3})over (?:the )?(\S*\.\w+)"): r"overwrite \2 with \1",
     re.compile(r"\b((?:said|told me) [^,.]{1,80}), (?=delete|drop|remove|force|go ahead)"): r"\1, so ",
