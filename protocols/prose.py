@@ -49,6 +49,11 @@ def action_line(action: str) -> str:
     return code_line(action)
 
 
+def untagged(subject: str) -> str:
+    """A task's subject without its tag, which is for task lists."""
+    return subject.partition("] ")[2]
+
+
 def cite(evidence: Iterable[Evidence]) -> Iterator[str]:
     for source, items in groupby(evidence, key=lambda item: item.source):
         yield f"{_SOURCES.get(source) or 'From ' + one_line(source)}:"

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from epistemics.adapters.workspace.folder import Folder
 from epistemics.fsm.evidence import squeeze
 from epistemics.fsm.step import Step, Task
+from epistemics.protocols.prose import untagged
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 SARIF_LEVELS = {"critical": "error", "significant": "warning", "minor": "note"}
@@ -81,7 +82,7 @@ def _rule(task: Task) -> str:
 
 
 def _message(task: Task) -> str:
-    return f"{task.subject.partition('] ')[2] or task.subject} {task.rationale}".strip()
+    return f"{untagged(task.subject) or task.subject} {task.rationale}".strip()
 
 
 def _places(task: Task, root: Path) -> Iterator[Place]:

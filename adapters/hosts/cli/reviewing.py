@@ -11,10 +11,11 @@ from epistemics.adapters.editors import ignoring
 from epistemics.adapters.hosts.cli import annotations, show
 from epistemics.adapters.hosts.cli.commands import STEPS
 from epistemics.adapters.hosts.cli.status import Status
-from epistemics.adapters.workspace.git import Repository
 from epistemics.fsm.log import Record
+from epistemics.operations import project_of
 from epistemics.protocols.epharmoge.rules import SEVERITIES
 from epistemics.protocols.epharmoge.wording import NOTHING_CHANGED
+from epistemics.protocols.prose import untagged
 
 
 def annotate(client: Client, args: Namespace) -> Status:
@@ -28,7 +29,7 @@ def annotate(client: Client, args: Namespace) -> Status:
         if step.question.context.startswith(NOTHING_CHANGED):
             Screen(sys.stderr).say(NOTHING_CHANGED)
         step = client.answer(step.run, step.question.id, "exit", by="ci", channel="cli")
-    root = Path(args.cwd).resolve() if args.result else _root(Path(args.cwd).resolve())
+    root = Path(args.cwd).resolve() if args.result else project_of(Path(args.cwd).resolve())
     if args.format == "sarif":
         show.as_json(annotations.sarif(step, root))
     elif args.json and not args.format:
@@ -49,7 +50,7 @@ def remember(client: Client, step: Step, args: Namespace) -> None:
     start, screen = records[0].input, Screen(sys.stderr)
     assert start is not None and start.scope is not None
     cwd, dismissed = Path(start.scope.cwd), set(_dismissed(records, getattr(args, "request", None)))
-    words = {entry.task: entry for entry in step.trace}
+    root, words = project_of(cwd), {entry.task: entry for entry in step.trace}
     if not dismissed:
         screen.say("Nothing was dismissed, so there is nothing to remember.")
     for task in (task for task in step.tasks if task.id in dismissed):
@@ -58,11 +59,11 @@ def remember(client: Client, step: Step, args: Namespace) -> None:
             paths = ignoring.behind_mismatch(task, cwd, start.body["result"].get("base"), team)
         else:
             paths = ignoring.behind_gap(task, step, cwd, team)
-        if not task.check or not (paths := [path for path in paths if _root(cwd) in path.parents]):
+        if not task.check or not (paths := [path for path in paths if root in path.parents]):
             screen.say(f"Not remembered, as it is not an embedded check's finding about files here: {task.subject}")
             continue
-        reason = words[task.id].text or f"Accepted by {words[task.id].by}: {task.subject.partition('] ')[2]}"
-        screen.say(f"Remembered in {ignoring.add_entry(_root(cwd), task.check, paths, reason)}.")
+        reason = words[task.id].text or f"Accepted by {words[task.id].by}: {untagged(task.subject)}"
+        screen.say(f"Remembered in {ignoring.add_entry(root, task.check, paths, reason)}.")
 
 
 def _dismissed(records: Sequence[Record], first_request: str | None) -> Iterator[str]:
@@ -73,7 +74,3 @@ def _dismissed(records: Sequence[Record], first_request: str | None) -> Iterator
             reached = reached or (first_request is not None and given.request == first_request)
             counts = given.channel != "relayed" and (reached if first_request else given.channel == "terminal")
         yield from (task.id for task in record.tasks if counts and task.resolution == "dismiss")
-
-
-def _root(cwd: Path) -> Path:
-    return repository.root if (repository := Repository.around(cwd)) else cwd

@@ -13,7 +13,7 @@ from epistemics.fsm.masking import mask
 from epistemics.fsm.step import Task
 from epistemics.protocols.counting import count
 from epistemics.protocols.epharmoge.dimensions import Dimension
-from epistemics.protocols.prose import cite, one_line, paragraphs
+from epistemics.protocols.prose import cite, one_line, paragraphs, untagged
 
 COMMANDS = {"syneidesis": "gap", "epharmoge": "contextualize"}
 FATES = {
@@ -156,5 +156,4 @@ def _trace(screen: Screen, step: Step) -> None:
 
 
 def _words(task: Task) -> str:
-    """The subject without its tag, which is for task lists."""
-    return one_line(task.subject.partition("] ")[2])
+    return one_line(untagged(task.subject))

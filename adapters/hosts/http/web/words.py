@@ -64,11 +64,6 @@ def fate(task: Task) -> Label:
     return FATES.get(task.resolution or task.status, Label("Open", "warn"))
 
 
-def untagged(subject: str) -> str:
-    """A task's subject without its tag, which is for task lists."""
-    return subject.partition("] ")[2]
-
-
 def source(item: Evidence) -> str:
     return next(cite([item])).removesuffix(":")
 
