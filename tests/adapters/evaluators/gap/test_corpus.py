@@ -5,16 +5,8 @@ import shutil
 
 import pytest
 
+from epistemics.scoring.scene import STARTER
 from tests.support import ROOT, SCALE, Repo
-
-BASE = {
-    "README.md": "# Demo\n",
-    "src/app.py": "def main():\n    return 0\n",
-    "src/util.py": "def double(n):\n    return 2 * n\n",
-    "tests/test_app.py": "def test_main():\n    assert main() == 0\n",
-    "pyproject.toml": '[project]\nname = "demo"\nversion = "0.1.0"\n',
-    ".gitignore": "build/\ndist/\nnode_modules/\n__pycache__/\n.venv/\n*.log\n.env\n*.db\n",
-}
 
 
 def by_setup(name):
@@ -32,7 +24,7 @@ OWN = [cases for n, cases in enumerate(by_setup("gap-own.jsonl")) if SCALE > 1 o
 @pytest.fixture(scope="module")
 def template(tmp_path_factory):
     folder = tmp_path_factory.mktemp("template")
-    repo = Repo(folder / "work").commit(BASE, "Initial commit")
+    repo = Repo(folder / "work").commit(STARTER, "Initial commit")
     repo.sh("git config user.name Dev && git config user.email dev@example.com && rm -r .git/hooks")
     repo.sh("git init -q --bare --template= -b main ../origin.git && git remote add origin ../origin.git")
     repo.sh("git push -qu origin main")
