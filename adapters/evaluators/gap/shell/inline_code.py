@@ -6,8 +6,9 @@ Each is given back as the shell text that would do the same.
 import ast
 import re
 import shlex
-import warnings
 from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.python_syntax import parse_python
 
 _REMOVERS = {"rmtree": "rm -r --", "remove": "rm --", "unlink": "rm --"}
 _RUNNERS = ("system", "run", "call", "check_call", "check_output", "Popen")
@@ -35,8 +36,7 @@ def read(program: str, code: str) -> Iterator[str]:
 
 def _python(code: str) -> Iterator[str]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(code)))
+        nodes = list(ast.walk(parse_python(code)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return
     for call in (node for node in nodes if isinstance(node, ast.Call)):

@@ -5,7 +5,6 @@ import configparser
 import posixpath
 import re
 import tomllib
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
@@ -18,6 +17,7 @@ from epistemics.adapters.evaluators.fit.documents import dig, parse, strings
 from epistemics.adapters.evaluators.fit.facts import Runtime, Unreadable, Version
 from epistemics.adapters.evaluators.fit.layout import folders_above
 from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.python_syntax import parse_python
 
 # Extras and requirements files with such names are for working on the project, not for using it.
 DEVELOPMENT = re.compile(r"(?i)(?<![a-z])(?:dev|develop\w*|test\w*|lint\w*|docs?|typ(?:ing|es)|ci|qa|local|bench\w*)\b")
@@ -143,8 +143,7 @@ def _setup_cfg(path: str, text: str) -> Manifest:
 
 def _setup_py(path: str, text: str) -> Manifest:
     """Only what is spelt out counts, since the file is never run."""
-    with warnings.catch_warnings(action="ignore"):
-        nodes = list(ast.walk(ast.parse(text)))
+    nodes = list(ast.walk(parse_python(text)))
     named = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
     given: dict[str | None, Any] = {}
     for keyword in (node for node in nodes if isinstance(node, ast.keyword)):

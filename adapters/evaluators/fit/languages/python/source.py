@@ -1,8 +1,6 @@
 """The facts of one Python file. Tree-sitter parses it, because `ast` cannot read syntax newer than our own Python."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterator
 
 import tree_sitter_python
@@ -12,6 +10,7 @@ from epistemics.adapters.evaluators.fit.facts import Command, Fact, Import, Text
 from epistemics.adapters.evaluators.fit.languages.python import features, habits, settings
 from epistemics.adapters.evaluators.fit.languages.python.names import Names, imports, is_deferred, literal
 from epistemics.adapters.evaluators.fit.languages.tree import Tree, arguments, parent_type, text
+from epistemics.adapters.evaluators.python_syntax import parse_python
 
 _PYTHON = Language(tree_sitter_python.language())
 
@@ -55,8 +54,7 @@ def facts(path: str, source: str) -> Iterator[Fact]:
 def verify(path: str, source: str) -> None:
     """Tree-sitter forgives bad indentation, which no version of Python does."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(source)
+        parse_python(source)
     except IndentationError as error:
         raise Unreadable(f"it has a syntax error (line {error.lineno}: {error.msg})") from None
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # it may be newer than our own Python
