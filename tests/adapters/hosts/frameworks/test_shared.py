@@ -79,6 +79,7 @@ def test_a_new_process_resumes(rig, framework):
     assert (json.loads(resumed.stdout), done()) == ({"a": "dropped staging"}, ["dropped staging"])
 
 
+@pytest.mark.filterwarnings("ignore")  # Frameworks hide their own with `catch_warnings`, which two threads undo.
 @pytest.mark.parametrize("call", [STAGING, EMPTY], ids=["high", "medium"])
 def test_racing_resumers_make_one_execution(worker, uploads, call):
     rigs = [worker(), worker()]
