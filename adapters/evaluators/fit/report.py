@@ -49,7 +49,8 @@ class Report:
         for task in (task for task in tasks if task.check in self.ran and task.key not in self.findings):
             doubts = dict(self._doubts_about(task))
             if task.resolution in ("confirm", "adapt"):
-                findings |= {f"{task.check}:{UNVERIFIED}:{note}": _unverified(task, *doubts[note]) for note in doubts}
+                unasked = (file for file in doubts if f"broken-manifest:{file}" not in self.findings)
+                findings |= {f"{task.check}:{UNVERIFIED}:{file}": _unverified(task, *doubts[file]) for file in unasked}
             elif task.status != "completed" and not doubts:
                 resolved.append({"task": task.id, "evidence": [GONE]})
         mismatches = [_mismatch(key, finding) for key, finding in findings.items()]

@@ -2,6 +2,7 @@
 
 from epistemics.adapters.evaluators.fit.checks import (
     audience,
+    broken_manifest,
     code_convention,
     config,
     dependency_version,
@@ -18,6 +19,7 @@ from epistemics.adapters.evaluators.fit.checks import (
 )
 
 CHECKS = (
+    broken_manifest.CHECK,
     undeclared_dependency.CHECK,
     dependency_version.CHECK,
     duplicate_library.CHECK,

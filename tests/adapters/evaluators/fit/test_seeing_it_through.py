@@ -1,5 +1,7 @@
 """Changes to a manifest alone, and adaptations that only hide a mismatch."""
 
+import re
+
 import pytest
 
 from epistemics import BadInput
@@ -93,7 +95,7 @@ def test_an_adaptation_that_blinds_the_check_is_no_fix(repo, client, broken):
         return client.reply(step.run, request.id, {"summary": "done"})
 
     step = adapt(client.contextualize(cwd=repo.commit(pyproject()).write({"c.py": "import requests\n"}).path), broken)
-    assert "could not verify" in step.request.context
+    assert re.search("could not verify|breaks pyproject.toml", step.request.context)
     assert [task.origin for task in step.tasks] == ["initial", "emerged:dependencies"]
     step = adapt(step, pyproject() | {"c.py": "import requests\n"})
     assert "does not declare it" in step.request.context

@@ -1,0 +1,43 @@
+"""A change that leaves a manifest unreadable. The checks that need it are then blind, which must not pass for a fit."""
+
+import re
+from collections.abc import Iterator
+
+from epistemics.adapters.evaluators.fit.change import Source
+from epistemics.adapters.evaluators.fit.check import Check, Finding, each_file
+from epistemics.adapters.evaluators.fit.documents import parse
+from epistemics.adapters.evaluators.fit.facts import Citation, Unreadable
+from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.project import Project
+
+MANIFESTS = ("pyproject.toml", "Pipfile", "package.json")
+_TEMPLATE = re.compile(r"\{[{%]|<%")
+
+
+def _judge(source: Source, project: Project) -> Iterator[Finding]:
+    if name_of(source.path) not in MANIFESTS or source.role == "test":
+        return
+    was_sound = not _fault(source.path, source.before) if source.before else not _TEMPLATE.search(source.text)
+    if was_sound and (fault := _fault(source.path, source.text)):
+        yield Finding(
+            identity=source.path,
+            aspect="manifest",
+            dimension="environment",
+            description=f"This change breaks {source.path}.",
+            severity="critical",
+            impact="Nothing can be installed from it, and the change was not checked against what it declares.",
+            in_result=[source.cite()],
+            in_context=[Citation("the check", f"{source.path}: {fault}")],
+            directions=[(f"Repair {source.path}", "The next scan checks the change against it.")],
+        )
+
+
+def _fault(path: str, text: str) -> str:
+    try:
+        parse(path, text)
+    except Unreadable as error:
+        return str(error)
+    return ""
+
+
+CHECK = Check(name="broken-manifest", summary="a manifest that the change leaves unreadable", run=each_file(_judge))
