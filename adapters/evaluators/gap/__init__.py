@@ -15,8 +15,7 @@ from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.read_only import is_read_only
 from epistemics.adapters.evaluators.gap.reply import Reply, could_not_check
 from epistemics.adapters.evaluators.gap.shell import read
-from epistemics.adapters.evaluators.gap.shell.command import APPENDS, EDITS, WRITES, CannotTell, Command
-from epistemics.adapters.evaluators.gap.shell.reader import Script
+from epistemics.adapters.evaluators.gap.shell.command import APPENDS, EDITS, WRITES, CannotTell, Command, Script
 from epistemics.adapters.evaluators.team import Team
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from epistemics.adapters.evaluators.gap import shell
 from epistemics.adapters.evaluators.gap.check import Finding, GapType
-from epistemics.adapters.evaluators.gap.shell.command import SQL, Command
-from epistemics.adapters.evaluators.gap.shell.reader import Script
+from epistemics.adapters.evaluators.gap.shell.command import SQL, Command, Script
 from epistemics.protocols.counting import listing
 
 NAME = "plan"

@@ -6,8 +6,7 @@ from typing import Any
 
 from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM, Check, Finding, Risk
 from epistemics.adapters.evaluators.gap.probes.world import World
-from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, Sweeping
-from epistemics.adapters.evaluators.gap.shell.reader import Script
+from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, Script, Sweeping
 from epistemics.adapters.evaluators.gap.unfamiliar import hints_at
 from epistemics.adapters.evaluators.team import Team
 from epistemics.adapters.workspace.git import GitError

@@ -9,8 +9,7 @@ from typing import Any
 
 from epistemics.adapters.evaluators.gap import shell
 from epistemics.adapters.evaluators.gap.shell import patch
-from epistemics.adapters.evaluators.gap.shell.command import EDITS, TOOL, WRITES, Command
-from epistemics.adapters.evaluators.gap.shell.reader import Script
+from epistemics.adapters.evaluators.gap.shell.command import EDITS, TOOL, WRITES, Command, Script
 from epistemics.adapters.workspace.text import text_or_none
 
 # Hosts differ in what they call the same fields.

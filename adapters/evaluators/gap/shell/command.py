@@ -149,5 +149,12 @@ class Command:
             return None
 
 
+@dataclass
+class Script:
+    commands: list[Command] = field(default_factory=list)
+    problem: str | None = None  # why some of the text could not be read
+    launchers: list[Command] = field(default_factory=list)  # the commands that the others were unwrapped from
+
+
 def _part(word: str, part: str) -> str:
     return Unknown(part) if part and isinstance(word, Unknown | Lazy) else part

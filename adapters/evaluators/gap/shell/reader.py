@@ -2,13 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from tree_sitter import Node
 
 from epistemics.adapters.evaluators.gap.shell import output, wrappers
-from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, Command, Lazy, TooMuch, Unknown, spread
+from epistemics.adapters.evaluators.gap.shell.command import (
+    APPENDS,
+    WRITES,
+    Command,
+    Lazy,
+    Script,
+    TooMuch,
+    Unknown,
+    spread,
+)
 from epistemics.adapters.evaluators.gap.shell.state import Shell, Stdin
 from epistemics.adapters.evaluators.gap.shell.syntax import is_here_string, is_sound, parse
 from epistemics.adapters.evaluators.gap.shell.words import Expander, source
@@ -20,13 +29,6 @@ MOST_ROUNDS = 50  # of a loop that are read one by one; a longer one is read onc
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "case_item", "do_group")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _OPERATORS = {">": WRITES, ">|": WRITES, "&>": WRITES, ">>": APPENDS, "&>>": APPENDS}
-
-
-@dataclass
-class Script:
-    commands: list[Command] = field(default_factory=list)
-    problem: str | None = None  # why some of the text could not be read
-    launchers: list[Command] = field(default_factory=list)  # the commands that the others were unwrapped from
 
 
 def read(text: str, cwd: Path) -> Script:
