@@ -38,7 +38,7 @@ TOKEN_FORMATS = {
 # Each group of patterns is under a cue that all its matches hold. Most text has none, and a pattern that is not needed
 # is not compiled, which counts in a process as short as a hook's.
 _SECRETS = {
-    r"[\w./+=-]{16}": tuple(TOKEN_FORMATS.values()),
+    r"[\w-]{20}|eyj|private key|/services/": tuple(TOKEN_FORMATS.values()),
     "://": (
         r"""://[^\s/:@'"]{0,200}+:(?!\$|\d+/)(?P<secret>[^\s'"`]{1,200})@""",
         r"https?://(?P<secret>[\w-]{16,200})@",
