@@ -1,12 +1,11 @@
 """Settings come from arguments, then `EPISTEMICS_*`, then the repository (nearest first), then the user's file."""
 
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
-
-import platformdirs
 
 from epistemics.adapters.evaluators.team import Ignore, Rule, Team, parse
 from epistemics.adapters.workspace.git import Repository
@@ -44,7 +43,7 @@ def load(cwd: Path | None = None) -> Settings:
         rules += [parse(Rule, table, Path(origin)) for table in _entries(values.pop("checks", []))]
         ignore += [parse(Ignore, table, Path(origin)) for table in _entries(values.pop("ignore", []))]
         chosen = {name: _checked(origin, name, value) for name, value in values.items()} | chosen
-    chosen.setdefault("store", f"sqlite:///{platformdirs.user_data_path('epistemics') / 'store.db'}")
+    chosen.setdefault("store", f"sqlite:///{_user_folder('XDG_DATA_HOME', '~/.local/share') / 'store.db'}")
     return Settings(**chosen, team=Team(tuple(rules), tuple(ignore)))
 
 
@@ -77,7 +76,15 @@ def _entries(value: object) -> list[object]:
 
 
 def _user_file() -> Path:
-    return platformdirs.user_config_path("epistemics") / "epistemics.toml"
+    return _user_folder("XDG_CONFIG_HOME", "~/.config") / "epistemics.toml"
+
+
+def _user_folder(variable: str, on_unix: str) -> Path:
+    """By hand, since importing platformdirs would be a tenth of a quiet call of the hook."""
+    usual = {"darwin": "~/Library/Application Support", "win32": os.environ.get("LOCALAPPDATA") or "~/AppData/Local"}
+    if not (base := Path(os.environ.get(variable, "").strip())).is_absolute():
+        base = Path(os.path.expanduser(usual.get(sys.platform, on_unix)))  # noqa: PTH111  # which never raises
+    return base / "epistemics"
 
 
 def _toml(file: Path, *table: str) -> dict[str, object]:

@@ -1,3 +1,6 @@
+import os
+from types import SimpleNamespace
+
 import pytest
 
 from epistemics import BadInput, settings
@@ -45,3 +48,19 @@ def test_the_user_may_choose_the_store(user_file):
     assert settings.load().store.endswith("/epistemics/store.db")
     user_file.write_text("store = 'memory:'")
     assert settings.load().store == "memory:"
+
+
+@pytest.mark.parametrize(
+    ("platform", "variables", "folder"),
+    [
+        ("linux", {}, "/home/jo/.local/share"),
+        ("linux", {"XDG_DATA_HOME": "/data"}, "/data"),
+        ("linux", {"XDG_DATA_HOME": "relative"}, "/home/jo/.local/share"),
+        ("darwin", {}, "/home/jo/Library/Application Support"),
+        ("win32", {"LOCALAPPDATA": "/local"}, "/local"),
+    ],
+)
+def test_the_store_is_in_the_platforms_data_folder(monkeypatch, platform, variables, folder):
+    monkeypatch.setattr(settings, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(os, "environ", {"HOME": "/home/jo"} | variables)
+    assert settings.load().store == f"sqlite:///{folder}/epistemics/store.db"
