@@ -1,5 +1,6 @@
 """The hook as a whole process, taking turns with the npm package cc-safety-net on the same events.
 
+Each is installed afresh, as a user has it: ours from a wheel, in a plain venv, with the bytecode that pip compiles.
 This imports little, because a child's peak memory is never reported as less than its parent's.
 """
 
@@ -14,12 +15,14 @@ from pathlib import Path
 from statistics import median
 
 PEER = "cc-safety-net@2.4.5"
-OURS = [Path(sys.executable).with_name("epistemics"), "hook", "claude-code"]
-ROUNDS = 21
+ROOT = Path(__file__).parents[2]
+SOURCE = "adapters api fsm protocols LICENSE README.md pyproject.toml".split()
+ROUNDS = 31
 CALLS = [  # what it stands for, whether we ask, the tool, and its input
     ("reads", False, "Bash", {"command": "git log --oneline -5 | grep -i fix"}),
     ("no check applies", False, "Bash", {"command": "make test"}),
     ("an edit", False, "Edit", {"file_path": "m2.py", "old_string": "x", "new_string": "y"}),
+    ("a new file", False, "Write", {"file_path": "new.py", "content": "x = 1\n"}),
     ("probes a removal", False, "Bash", {"command": "rm m2.py"}),
     ("probes a checkout", False, "Bash", {"command": "git checkout -- m2.py"}),
     ("probes a commit", False, "Bash", {"command": "git add -A && git commit -m Save"}),
@@ -50,15 +53,30 @@ def project(folder, env):
     return folder
 
 
-def compare(scratch):
+def install_ours(scratch):
+    """From a copy, so that the build leaves nothing in the checkout."""
+    (source := scratch / "source").mkdir()
+    subprocess.run(["cp", "-R", *SOURCE, source], cwd=ROOT, check=True)
+    subprocess.run([sys.executable, "-m", "venv", scratch / "venv"], check=True)
+    subprocess.run([scratch / "venv/bin/pip", "install", "-qq", "--disable-pip-version-check", source], check=True)
+    return [scratch / "venv/bin/epistemics", "hook", "claude-code"]
+
+
+def install_peer(scratch):
     subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", scratch, PEER], check=True)
-    peer = [scratch / "node_modules/.bin/cc-safety-net", "hook", "--claude-code"]
-    env = {"PATH": os.environ["PATH"], "HOME": str(scratch), "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
+    return [scratch / "node_modules/.bin/cc-safety-net", "hook", "--claude-code"]
+
+
+def compare(scratch):
+    hook, peer = install_ours(scratch), install_peer(scratch)
+    env = {"PATH": os.environ["PATH"], "HOME": str(scratch)}
     place = {"hook_event_name": "PreToolUse", "cwd": str(project(scratch / "project", env))}
     print(f"{'':<18}{'ours: ms, CPU, MB':>20}{'peer: ms, CPU, MB':>22}   ratio (CPU)")
     for name, asks, tool, input in reversed(CALLS):  # The question comes first, and so makes the store.
+        if "file_path" in input:  # Claude Code's are absolute.
+            input = input | {"file_path": f"{place['cwd']}/{input['file_path']}"}
         event = place | {"tool_name": tool, "tool_input": input}
-        _, *turns = [(run(OURS, event, env), run(peer, event, env)) for _ in range(ROUNDS + 1)]
+        _, *turns = [(run(hook, event, env), run(peer, event, env)) for _ in range(ROUNDS + 1)]
         ours, theirs = ([median(column) for column in zip(*side, strict=True)] for side in zip(*turns, strict=True))
         assert ours[3] == asks
         cells = "  ".join("{:8.0f}{:6.0f}{:6.1f}".format(*side) for side in (ours, theirs))
