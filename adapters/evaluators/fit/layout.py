@@ -15,6 +15,7 @@ TEST_NAME = re.compile(r"(?:^|/)(?:test_[^/]+\.py|[^/]+_tests?\.(?:py|go)|[^/]+[
 _ROLES: dict[Role, re.Pattern[str]] = {
     "sample": re.compile(
         r"(?:^|/)(?:_*fixtures?_*|test_?data|__snapshots__|_?vendor(?:ed)?|third[-_]party|node_modules|dist)/|\.min\."
+        r"|(?:^|/)tests?/(?:data/|resources/|(?:[^/]+/){2})(?!.*test).*\.py$"
     ),
     "example": re.compile(r"(?:^|/)(?:_?examples?|demos?|samples?|docs?(?:_src)?|playground|sandbox)/"),
     "test": re.compile(

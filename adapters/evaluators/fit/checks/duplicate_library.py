@@ -28,8 +28,10 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         for library in libraries:
             rivals = [other for other in libraries if other != library]
             line = _importing(source.new(Fact), library) or _declaring(source, project, library)
+            if not line or f"/{library[0]}/" in source.path:  # the folder is there to work with it
+                continue
             # A file that imports both is a bridge between them.
-            if not line or any(_importing(source.facts, rival) for rival in rivals if rival[0] not in UNDERNEATH):
+            if any(_importing(source.facts, rival) for rival in rivals if rival[0] not in UNDERNEATH):
                 continue
             if _importing(source.old, library) or any(_users(source, project, library)):
                 yield Fit("libraries", f"{library[0]} is what the project already uses for {job}.")

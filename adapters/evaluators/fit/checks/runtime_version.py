@@ -79,7 +79,9 @@ def _lacks(runtime: Runtime, feature: Feature) -> bool:
 def _usual(source: Source, project: Project, feature: Feature | Relic) -> bool:
     """Where other files count on it too, the project supplies it in some way, or has an old problem."""
     word = re.split(r"\W+", feature.name.strip("(=)"))[-1]
-    return word in feature.line and any(project.precedents(source.path, word, type(feature), feature.__eq__))
+    if word not in feature.line:  # syntax, which has no word to search for
+        return any(feature in project.facts(file, Feature) for file in peers(project, source.path))
+    return any(project.precedents(source.path, word, type(feature), feature.__eq__))
 
 
 def _is_own(source: Source, project: Project, feature: Feature) -> bool:

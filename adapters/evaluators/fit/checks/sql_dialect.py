@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 
 from epistemics.adapters.evaluators.fit.change import Source
@@ -41,10 +42,23 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         except Unreadable:  # a fragment, to be joined to others
             continue
         for name, (pattern, having) in table("sql.toml")["constructs"].items():
-            if not any(engine in having for engine in engines) and (line := _find(pattern, words)):
+            line = None if any(engine in having for engine in engines) else _find(pattern, words)
+            if line and not _is_usual(source, project, pattern):
                 yield _finding(source, name, line if line in source.text else statement.line, signs)
         if source.kind != "SQL" and not _REWRITTEN.search(source.text):
             yield from _placeholders(source, statement, words, signs)
+
+
+def _is_usual(source: Source, project: Project, pattern: str) -> bool:
+    """Where other files do the same, there is a second database that we cannot see."""
+
+    def same(text: Text) -> bool:
+        with suppress(Unreadable):
+            return bool(sql.STATEMENT.match(text.value) and _find(pattern, sql.words(text.value)))
+        return False
+
+    first = re.search(r"[A-Z_]{3,}", pattern)
+    return bool(first and any(project.precedents(source.path, first[0], Text, same)))
 
 
 def _placeholders(

@@ -25,6 +25,9 @@ SEARCHED = {
         "vitest.config.ts vitest.config.js vitest.config.mts": r"test: \{[^{}]*\binclude: (\[[^]\[(]*\])",
     },
 }
+# Those of pytest itself, and of plugins that are named otherwise than their markers.
+MARKERS = """parametrize skip skipif xfail usefixtures filterwarnings django_db urls freeze_time flaky no_cover vcr
+    anyio xdist_group thread_unsafe limit_memory mpl_image_compare enable_socket""".split()
 FLAT = "no subfolder"
 _DEFINES_TESTS = re.compile(r"(?m)^\s*(?:(?:async )?def test_|func Test|(?:it|test|describe)\(['\"`])")
 
@@ -55,7 +58,8 @@ def _is_shared(source: Source, project: Project) -> bool:
 
 
 def _defines_tests(project: Project, path: str) -> bool:
-    return role(path) == "test" and "conftest" not in path and bool(_DEFINES_TESTS.search(project.text(path) or ""))
+    is_other = role(path) != "test" or re.search(r"conftest|__init__|\.(?:bench|stories|test-d)\.", path)
+    return not is_other and bool(_DEFINES_TESTS.search(project.text(path) or ""))
 
 
 def _is_end_to_end(path: str) -> bool:
@@ -130,8 +134,34 @@ def _collected(source: Source, project: Project) -> Iterator[Result]:
             )
 
 
+def _markers(source: Source, project: Project) -> Iterator[Result]:
+    """A marker may come from a plugin, so it is unknown only if no other file has the word at all."""
+    for name, line in source.new_names:
+        marker = name.removeprefix("pytest.mark.")
+        if marker == name or not marker.isidentifier() or marker in MARKERS:
+            continue
+        files = (
+            project.nearest(source.path, file) for file in ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
+        )
+        strict = next(filter(None, (project.find(file, "^[^#]*--strict-markers") for file in files)), None)
+        changed = (project.text(file) or "" for file in project.changed if not TEST_NAME.search(file))
+        if strict and not any(project.mentioning(source.path, marker)) and marker not in " ".join(changed):
+            yield Finding(
+                identity=f"{strict.path}:{marker}",
+                aspect="Python conventions",
+                dimension="convention",
+                description=f"{source.path} has the marker {marker}, which {strict.path} does not register.",
+                severity="significant",
+                impact="pytest refuses to collect the file.",
+                condition="Whether a plugin registers it.",
+                in_result=[source.cite(line)],
+                in_context=[strict],
+                directions=[(f"Register {marker} in {strict.path}", "The test runs.")],
+            )
+
+
 CHECK = Check(
     name="test-convention",
     summary="tests placed, named or written otherwise than the others",
-    run=each_file(_runner, _collected, _paths, unusual("test-convention")),
+    run=each_file(_runner, _collected, _markers, _paths, unusual("test-convention")),
 )

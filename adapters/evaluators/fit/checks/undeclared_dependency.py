@@ -7,10 +7,12 @@ from dataclasses import replace
 from epistemics.adapters.evaluators.fit import languages
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Check, Edit, Finding, Fit, Result, Unchecked, each_file
+from epistemics.adapters.evaluators.fit.context.gains import MANIFESTS
 from epistemics.adapters.evaluators.fit.context.shifts import importing_what_left
-from epistemics.adapters.evaluators.fit.facts import Command, Dependencies, Import, Requirement
+from epistemics.adapters.evaluators.fit.facts import Command, Dependencies, Import, Requirement, within
 from epistemics.adapters.evaluators.fit.languages.javascript.packages import dependencies
 from epistemics.adapters.evaluators.fit.project import Project
+from epistemics.adapters.evaluators.fit.tables import table
 
 # Programs that package scripts run, and the packages that they come in.
 TOOLS = {name: name for name in "eslint prettier jest vitest mocha tsx rimraf nodemon cross-env vite webpack".split()}
@@ -21,7 +23,7 @@ _PLUGINS = {"plugin", "plugins", "contrib", "integrations", "ext", "backends", "
 def _judge(source: Source, project: Project) -> Iterator[Result]:
     imports = [fact for fact in source.new(Import) if not fact.guarded]
     if source.role == "test":  # one that imports only as it runs may have made the module itself, or skipped
-        imports = [fact for fact in imports if source.kind != "Python" or f"\n{fact.line}" in f"\n{source.text}"]
+        imports = [fact for fact in imports if source.kind != "Python" or _is_eager(source, fact)]
     if not (language := languages.language(source.kind)) or not imports or source.role == "example":
         return
     if (declared := language.dependencies(project, source.path)) is None:
@@ -40,9 +42,13 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
 
 
 def _serves(requirement: Requirement, source: Source, fact: Import) -> bool:
-    """Shipped code cannot count on what is for development, nor its core on an extra."""
-    lacking = requirement.development or (requirement.optional and _is_core(source, fact))
-    return source.role != "source" or not lacking
+    """Shipped code cannot count on what is for development, nor its core on an extra, unless it loads it on demand."""
+    lacking = requirement.development or (requirement.optional and _is_core(source))
+    return source.role != "source" or not lacking or (source.kind == "Python" and not _is_eager(source, fact))
+
+
+def _is_eager(source: Source, fact: Import) -> bool:
+    return f"\n{fact.line}" in f"\n{source.text}"
 
 
 def _is_plugin(source: Source, declared: Dependencies, fact: Import) -> bool:
@@ -56,16 +62,16 @@ def _is_plugin(source: Source, declared: Dependencies, fact: Import) -> bool:
 def _is_at_hand(source: Source, project: Project, declared: Dependencies, package: str) -> bool:
     """Tests and tools have whatever is locked. And where not even pytest is listed, their needs are kept elsewhere."""
     lock = project.nearest(source.path, "uv.lock", "poetry.lock", "pdm.lock", "package-lock.json")
-    if lock and re.search(rf'(?im)(?:^name = "|^ *"node_modules/){re.escape(package)}"', project.text(lock) or ""):
+    name = re.escape(package).replace("_", "[-_]")
+    if lock and re.search(rf'(?im)(?:^name = "|^ *"node_modules/){name}"', project.text(lock) or ""):
         return True
     unlisted = source.kind == "Python" and not declared.requirement("pytest")
     return unlisted and any(project.role(file) == "test" for file in project.mentioning(source.path, "import pytest"))
 
 
-def _is_core(source: Source, fact: Import) -> bool:
+def _is_core(source: Source) -> bool:
     """A new module may be the very feature that an extra is for. An old one, or the package's root, is not."""
-    always_loaded = source.before or re.fullmatch(r"(?:src/)?\w+/__init__\.py", source.path)
-    return bool(always_loaded) and f"\n{fact.line}" in f"\n{source.text}"
+    return bool(source.before or re.fullmatch(r"(?:src/)?\w+/__init__\.py", source.path))
 
 
 def _tools(source: Source, project: Project) -> Iterator[Result]:
@@ -76,6 +82,24 @@ def _tools(source: Source, project: Project) -> Iterator[Result]:
         if package and declared and not declared.requirement(package):
             finding = _finding(source, declared, Import(package, line=command.line), package)
             yield replace(finding, description=f"{source.path} runs {package}, but does not declare it.", edit=None)
+
+
+def _helpers(source: Source, project: Project) -> Iterator[Result]:
+    """Any mention of the second package in a manifest or a lock will do."""
+    if source.kind != "Python" or source.role != "source" or not (language := languages.language(source.kind)):
+        return
+    for name, line in source.new_names:
+        for user, (package, extras) in (it for it in table("python.toml")["helpers"].items() if within(name, it[0])):
+            declared = language.dependencies(project, source.path)
+            library = declared.requirement(user) if declared else None
+            if not declared or not library or library.optional or library.development:
+                continue
+            listed = " ".join(project.text(file) or "" for file in project.named(rf"{MANIFESTS['Python']}|.+\.lock"))
+            known = declared.requirement(package) or re.search(f"(?i){package.replace('-', '.')}|{extras}", listed)
+            if not known and not any(project.mentioning(source.path, user.rpartition(".")[2])):
+                finding = _finding(source, declared, Import(package, line=line), package)
+                lack = f"which needs {package}, but {declared.stated.path} does not declare that"
+                yield replace(finding, description=f"{source.path} uses {user}, {lack}.")
 
 
 def _imported_already(source: Source, project: Project, declared: Dependencies, fact: Import) -> bool:
@@ -117,6 +141,6 @@ def _finding(source: Source, declared: Dependencies, fact: Import, package: str)
 CHECK = Check(
     name="undeclared-dependency",
     summary="a new import of a package that is not declared, or only for development",
-    run=each_file(_judge, _tools),
+    run=each_file(_judge, _tools, _helpers),
     bears_on=importing_what_left,
 )

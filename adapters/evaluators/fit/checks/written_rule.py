@@ -124,6 +124,8 @@ def _find(source: Source, term: str, *, is_code: bool) -> str | None:
 def _is(used: str, name: str, is_code: bool) -> bool:
     """`datetime.utcnow` names datetime.datetime.utcnow, and `unwrap()` any method of that name."""
     used, name = used.removeprefix("node:"), name.removeprefix("node:")
+    if name in table("rules.toml")["keywords"]:
+        return used == name
     if not is_code and not name.islower() and within(used, name.lower()):
         return True
     suffix = (is_code or "." in name) and f"{used}.".find(f".{name.lstrip('.')}.") >= 0

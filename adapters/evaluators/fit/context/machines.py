@@ -29,11 +29,13 @@ CLAIMS = {
     r"pyproject\.toml|setup\.(?:py|cfg)": r"Operating System :: (?:Microsoft :: )?(Windows|MacOS)",
     r"\.?goreleaser\.ya?ml": r"(?:goos:.*|^\s*-\s*)\b(windows)\b",
     r"azure-pipelines\.ya?ml|\.travis\.yml": r"(?i)(?:vmImage|imageName|\bos):\W*(windows|macos)",
+    r"\.?appveyor\.ya?ml": r"(Visual Studio)",
     r"Makefile": r"GOOS=(windows)",
     r"package\.json": r'"os"\s*:.*"(win32)"',
     r"(?:README|CONTRIBUTING|AGENTS|CLAUDE)\.\w+": r"(?i)^(?!.*\b(?:not|no|wsl|except|if)\b)"
     r".*\b(?:runs?|works?|supports?|supported|develops?) (?:on )?[\w ,]{0,30}\b(windows|macos)\b",
 }
+_CLAIMED = {"Windows": "win|visual studio", "macOS": "mac"}
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def everywhere(project: Project) -> list[Machine]:
         for file in (file for file in project.named(names) if "/" not in file):
             for line in (project.text(file) or "").splitlines():
                 if said := re.search(claim, line[:500]):
-                    named = [name for name in ("Windows", "macOS") if re.search(f"(?i){name[:3]}", said[0])]
+                    named = [name for name, sign in _CLAIMED.items() if re.search(sign, said[0], re.IGNORECASE)]
                     found += [Machine(name, Citation(file, line.strip()[:QUOTED])) for name in named]
     return found
 

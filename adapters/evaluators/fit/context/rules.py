@@ -144,7 +144,9 @@ def _prohibition(found: re.Match[str], before: str, stated: Citation) -> Rule | 
 
 
 def _edited(what: str, before: str) -> str:
-    """In "x/ is generated. Do not edit it", the words before say what. Of those, only a path will do."""
+    """In "x/ is generated. Do not edit it", the words before say what. What x/ is made from may be edited."""
+    what, before = (grammar("made").split(words)[0] for words in (what, before))
     if grammar("pronoun").match(what) and not paths(" ".join(what.split()[:5])):
-        return " ".join(f"`{path}`" for path in paths(before))
+        meant = paths(before)[-1:] if what.startswith("that file") else paths(before)
+        return " ".join(f"`{path}`" for path in meant)
     return what

@@ -11,6 +11,7 @@ LEAD = 3  # the winner needs this many times the words of the runner-up
 
 def tongue(text: str, least: int = 2) -> str | None:
     """`least` is the number of telling words that it takes."""
+    text = re.sub(r"\\\w", " ", text)  # an escape is no word
     letters = len(re.findall(r"[^\W\d_]", text))
     for name, (script, share) in table("tongues.toml")["scripts"].items() if not text.isascii() else ():
         if len(re.findall(script, text)) > max(least, share * letters):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from epistemics.adapters.evaluators.fit.facts import Fact, Text, Unreadable
+from epistemics.adapters.evaluators.fit.facts import QUOTED, Fact, Habit, Text, Unreadable
 
 if TYPE_CHECKING:
     from sqlglot.tokenizer_core import Token
@@ -25,6 +25,10 @@ def facts(path: str, text: str) -> Iterator[Fact]:
         if statement := text[start:end].strip():
             yield Text("string", statement, line=statement.partition("\n")[0])
         start = end
+    for line, mark in re.findall(
+        r"""(?m)^(.*?\b[a-z]+([_A-Z])\w+["`]? +(?i:text|varchar|int|timestamp|bool).*)""", text
+    ):
+        yield Habit("column names", "snake_case" if mark == "_" else "camelCase", line=line.strip()[:QUOTED])
 
 
 def words(statement: str) -> list[tuple[str, str]]:

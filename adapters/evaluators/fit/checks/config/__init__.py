@@ -16,5 +16,6 @@ CHECK = Check(
         tasks.judge,
         tasks.waits,
         tasks.copies,
+        tasks.branches,
     ),
 )

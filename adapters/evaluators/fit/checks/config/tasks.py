@@ -1,12 +1,13 @@
-"""Package scripts, Make targets, services and files that a command names, and that the project does not have."""
+"""Package scripts, Make targets, services, files and branches that are named, and that the project does not have."""
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 from epistemics.adapters.evaluators.fit.change import Source
 from epistemics.adapters.evaluators.fit.check import Finding, Result
 from epistemics.adapters.evaluators.fit.context.services import services
-from epistemics.adapters.evaluators.fit.documents import dig, strings
+from epistemics.adapters.evaluators.fit.documents import dig, leaves, strings
 from epistemics.adapters.evaluators.fit.facts import Citation, Command
 from epistemics.adapters.evaluators.fit.languages.outlines import rules
 from epistemics.adapters.evaluators.fit.layout import name_of
@@ -66,7 +67,7 @@ def waits(source: Source, project: Project) -> Iterator[Result]:
         for name in set(strings(list(needed))) - {other.name for other in known}:
             if line := next((line for line in source.added_lines if name in line), None):
                 problem, stated = f"depends on {name}, which is not a service", [other.stated for other in known]
-                yield _finding(source, line, problem, stated, "Name one of the services")
+                yield _finding(source, line, problem, stated, "It does not start.", ("Name a service", "It starts."))
 
 
 def copies(source: Source, project: Project) -> Iterator[Result]:
@@ -76,18 +77,41 @@ def copies(source: Source, project: Project) -> Iterator[Result]:
         elsewhere = project.named(re.escape(name_of(found[1]))) if found else []
         if found and elsewhere and not any(f"/{file}".endswith(f"/{found[1]}") for file in elsewhere):
             problem = f"copies {found[1]}, but that file is at {elsewhere[0]}"
-            yield _finding(source, line, problem, [project.cite(elsewhere[0])], f"Copy {elsewhere[0]} instead")
+            direction = f"Copy {elsewhere[0]} instead", "The image is built."
+            yield _finding(source, line, problem, [project.cite(elsewhere[0])], "The build fails.", direction)
 
 
-def _finding(source: Source, line: str, problem: str, stated: list[Citation], direction: str) -> Finding:
+def branches(source: Source, project: Project) -> Iterator[Result]:
+    """A workflow that waits for master, where the others wait for main, or the reverse."""
+    if not source.path.startswith(".github/workflows/") or source.kind != "YAML":
+        return
+    others = [file for file in project.inside(".github/workflows/") if file not in project.changed]
+    for mine, usual in permutations(("main", "master")):
+        line = next((line for line in source.added_lines if re.search(rf"\b{mine}\b", line)), None)
+        if line and _trunks(project, source.path) == {mine} and mine not in source.before:
+            waiting = {file: trunks for file in others if (trunks := _trunks(project, file))}
+            if waiting and all(trunks == {usual} for trunks in waiting.values()):
+                problem = f"waits for the branch {mine}, where the other workflows wait for {usual}"
+                stated = [project.cite(file, rf"\b{usual}\b") for file in waiting]
+                yield _finding(source, line, problem, stated, "It never runs.", (f"Wait for {usual}", "It runs."))
+
+
+def _trunks(project: Project, file: str) -> set[str]:
+    events = dig(project.data(file), "on", default={}) if file.endswith("ml") else {}
+    return {name for keys, name in leaves(events) if keys[-1] == "branches"} & {"main", "master"}
+
+
+def _finding(
+    source: Source, line: str, problem: str, stated: list[Citation], impact: str, direction: tuple[str, str]
+) -> Finding:
     return Finding(
         identity=f"{source.path}:{problem}",
         aspect="tasks",
         dimension="environment",
         description=f"{source.path} {problem}.",
         severity="significant",
-        impact="The container is not built, or does not start.",
+        impact=impact,
         in_result=[source.cite(line)],
         in_context=stated,
-        directions=[(direction, "The container comes up.")],
+        directions=[direction],
     )

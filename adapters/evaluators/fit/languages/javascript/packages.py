@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from epistemics.adapters.evaluators.fit.context.versions import bounds, locked
-from epistemics.adapters.evaluators.fit.documents import dig
+from epistemics.adapters.evaluators.fit.documents import dig, strings
 from epistemics.adapters.evaluators.fit.facts import Citation, Requirement
 from epistemics.adapters.evaluators.fit.languages.javascript.manifests import (
     BUNDLERS,
@@ -79,11 +79,13 @@ class Declared:
         if self.requirement(module):
             return False
         options = compiler_options(self.project, self.path)
-        if any(fnmatchcase(module, alias) for alias in dig(options.get("paths", [None])[0], default={})):
+        paths, file = options.get("paths", ({}, ""))
+        if any(fnmatchcase(module, alias) for alias in dig(paths, default={}) if alias != "*"):
             return True
-        if "baseUrl" in options:
-            base, file = options["baseUrl"]
-            start = posixpath.normpath(f"{folder_of(file)}{base}/{name}")
+        # What covers every name stands only for the files that are there.
+        base, file = options.get("baseUrl", (".", file))
+        for place in [*strings(dig(paths, "*", default=[])), *(["*"] if "baseUrl" in options else [])]:
+            start = posixpath.normpath(f"{folder_of(file)}{base}/{place.replace('*', name)}")
             if self.project.under(f"{start}/") or self.project.under(f"{start}."):
                 return True
         settings = (self.project.text(file) or "" for file in self.project.named(_ALIAS_FILES))

@@ -36,6 +36,8 @@ class Names:
             (text(node.children[0]), self.of(node.child_by_field_name("type"))) for node in tree.of("typed_parameter")
         ]
         packages = {name.partition(".")[0] for name in self.imported.values()}
+        unsure = {self.imported[local] for local in self.optional}
+        made = [(name, maker) for name, maker in made if maker not in unsure]
         for name, maker in (item for item in made if "." in item[1] and item[1].partition(".")[0] in packages):
             self.instances[name] = maker if self.instances.get(name, maker) == maker else ""
 

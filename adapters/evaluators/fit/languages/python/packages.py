@@ -18,9 +18,7 @@ from epistemics.adapters.evaluators.fit.tables import table
 # Tools that are there wherever the code that imports them runs.
 TAKEN_FOR_GRANTED = ("setuptools", "pip", "nox")
 
-_AFFIXES = re.compile(
-    r"^(?:python|py|django|flask|standard)-|-(?:python|py|binary|headless|slim|cpu|gpu|client|sdk|lts)$"
-)
+_AFFIXES = re.compile(r"^(?:python|py|standard)-|-(?:python|py|binary|headless|slim|cpu|gpu|client|sdk|lts)$")
 _RECORDS = "lib/python*/site-packages/*.dist-info/RECORD"
 _HEADINGS = (r"^(#\s*)?dependencies\s*=", r"^install_requires|^\[.*(dependencies|packages)\]", r"^\[project\]")
 
@@ -92,17 +90,24 @@ def _requirement(project: Project, path: str, line: str, development: bool) -> l
 def _by_spelling(project: Project, requirements: Sequence[Requirement]) -> dict[str, Requirement]:
     found = {_squashed(item.name): item for item in reversed(requirements)}
     for item in requirements:
-        for name in map(_squashed, _spellings(project, item.name)):
-            if name not in found or found[name].development > item.development:
-                found[name] = item
+        # The version of a package says nothing of those that it brings along.
+        brought = {name: replace(item, name=name, lowest=(), below=None) for name in _companions(item.name)}
+        for name, meant in (dict.fromkeys(_spellings(project, item.name), item) | brought).items():
+            if (key := _squashed(name)) not in found or found[key].development > item.development:
+                found[key] = meant
     return found
 
 
 def _spellings(project: Project, package: str) -> list[str]:
     bare = _AFFIXES.sub("", package)
     names = [bare, bare.removeprefix("py"), bare.rstrip("0123456789"), *project.once(_installed).get(package, ())]
+    return [*names, *_companions(package)]
+
+
+def _companions(package: str) -> list[str]:
     companions = table("python.toml")["companions"]
-    return [*names, *(name for key in companions if fnmatchcase(package, key) for name in companions[key].split())]
+    brought = (name for key in companions if fnmatchcase(package, key) for name in companions[key].split())
+    return [*brought, *re.findall(r"^(?:django|flask)-(.+)", package)]
 
 
 def _prefixes(module: str) -> list[str]:
