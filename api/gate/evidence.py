@@ -14,6 +14,7 @@ from epistemics.fsm.intake import describe
 from epistemics.fsm.loops import Call, Work
 from epistemics.fsm.masking import mask, take_action
 from epistemics.gate.arguments import Describer
+from epistemics.gate.queries import is_prose
 from epistemics.gate.tool import Tool
 from epistemics.protocols.prose import one_line
 from epistemics.session import glance
@@ -61,6 +62,8 @@ class Action:
         team, fields = settings.load(cwd).team, self.tool.by_name(self.shown)
         if len(fields) == 1 and isinstance(form := next(iter(fields.values())), dict):
             fields = dict(form)  # One model that holds all the arguments.
+        if is_prose(fields.get("query"), self.tool.name):
+            del fields["query"]
         if not any(name in fields for name in _SQL):
             team = replace(team, ignore=(*team.ignore, _MARKS_KNOW_BETTER))
         for name in ("command", "cmd"):

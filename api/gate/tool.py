@@ -1,8 +1,9 @@
 """A function with its marks. A declaration that cannot work is refused when it is made."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,8 @@ from epistemics.fsm.errors import BadInput
 
 Concerns = Concern | Iterable[Concern] | None
 Check = Callable[..., Concerns | Awaitable[Concerns]]
+
+_ALIKE = 0.76  # as `order` is to `order_id`, and `max_amount` is not to `amount`
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,19 @@ class Tool:
         if unknown := [name for name in (*self.ignore, *needed) if name not in self._signature.parameters]:
             known = ", ".join(self._signature.parameters) or "none"
             raise BadInput(f"{self.name} has no parameter {unknown[0]} to check or to ignore; it has {known}")
+        for name, meant in self._misspelt():
+            raise BadInput(
+                f"the check of {self.name} would always get its own default for {name}; "
+                f"write {meant} if you mean the tool's argument, or else give it another name"
+            )
+
+    def _misspelt(self) -> Iterator[tuple[str, str]]:
+        """A check may have settings of its own. One that is nearly an argument that it does not take is a slip."""
+        given = {*self._signature.parameters, *getattr(self.check, "keywords", ())}  # those of a partial
+        taken = [item.name for item in self._wanted]
+        untaken = [name for name in self._signature.parameters if name not in taken]
+        for name in (name for name in taken if name not in given and not self._rest):
+            yield from ((name, meant) for meant in get_close_matches(name.lower(), untaken, 1, _ALIKE))
 
     @cached_property
     def name(self) -> str:

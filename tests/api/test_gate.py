@@ -170,6 +170,38 @@ def test_sql_meets_the_embedded_checks(gate):
     assert "backup of the table users" in held(query, "DROP TABLE users").step.question.question
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "is_sql"),
+    [
+        ("search", "delete from my calendar", False),
+        ("assistant", "Delete from the list all that's done", False),
+        ("assistant", "DROP TABLE or truncate, what is faster?", False),
+        ("webSearch", "drop table tennis lessons", False),
+        ("search_and_delete", "old invoices", False),
+        ("run", "delete from users", True),
+        ("run", "delete from users u -- all of the rows", True),
+        ("search", "DELETE FROM users", True),
+        ("search", "delete from users;", True),
+        ("run", "update notes set body = 'this is my note'", True),
+    ],
+)
+def test_a_query_may_be_sql_or_words(gate, name, text, is_sql):
+    def tool(query):
+        return "ran"
+
+    tool.__name__ = name
+    gated = gate.tool(irreversible=False)(tool)
+    assert held(gated, text).step.tasks[0].check == "tool-call" if is_sql else gated(text) == "ran"
+
+
+def test_a_check_may_have_settings_of_its_own(gate):
+    def long(body, body_max=5, limit=1):
+        return Concern("So long?") if len(body) > body_max else None
+
+    for check in long, partial(lambda bodi: long(bodi), bodi="far too long"):
+        assert held(gate.tool(check=check)(send), "jo", "far too long").step.question
+
+
 class Colour(enum.Enum):
     RED, BLUE = "red", "blue"
 
@@ -251,6 +283,8 @@ def lines():
     [
         (send, {"read_only": True, "high_impact": True}, "never checked"),
         (send, {"check": lambda recipient: None}, "no parameter recipient"),
+        (send, {"check": lambda to, boddy="": None}, "default for boddy; write body"),
+        (lambda order_id: None, {"check": lambda order=None: None}, "write order_id"),
         (send, {"ignore": ["db"]}, "no parameter db"),
         (send, {"ignore": "body"}, "list of names"),
         (send, {"check": partial(asyncio.sleep, 0)}, "is not async"),
