@@ -25,6 +25,7 @@ from epistemics.gate.evidence import Action
 from epistemics.gate.held import Held
 from epistemics.gate.scope import Scope
 from epistemics.gate.tool import Tool
+from epistemics.remote import stops
 
 HEAD_START = 10.0  # seconds for which other resumers wait for the first to claim the call
 ROUNDS = 10  # of answers that were out of date by the time they were given
@@ -68,6 +69,8 @@ class Release:
                 return hold
             steps = yield from self._steps()
         if refusal := next((step for step in steps if step.outcome and not step.proceed), None):
+            if self.client._server:
+                stops.hear(self.client._marks, refusal)
             return held.by_run(self.tool.name, refusal)
         scan = yield from self._scan()
         for _ in range(ROUNDS):

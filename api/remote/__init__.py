@@ -22,6 +22,7 @@ from epistemics.fsm.replay import read
 from epistemics.fsm.run import Scope
 from epistemics.fsm.step import AdaptRequest, Answer, Step
 from epistemics.operations import project_of
+from epistemics.remote import stops
 from epistemics.remote.connection import Connection as Connection
 from epistemics.remote.looking import Looking as Looking
 
@@ -54,7 +55,7 @@ class Remote:
             body["identity"] = digest(body["identity"], folder.relative_to(root).as_posix())
         body |= yield from self._scan(draft, own)
         try:
-            step = self.service.post(body, "gap")
+            step = self._check(body)
         except Fault:
             if HOST in names or (skipped := self._skipped(draft, body["attested"])) is None:
                 raise
@@ -63,16 +64,12 @@ class Remote:
 
     def resume(self, run: str) -> Work[Step]:
         draft, body = self._fetch(run), {}
-        if _are_copies(folder := Path(draft.run.case.scope.cwd), Path.cwd()):
-            # The caller could mean either, and what is safe in one may lose work in the other.
-            raise BadInput(
-                f"run {run} began in {folder}, and this is another copy of that project; "
-                "resume it from there, or repeat the check here with the same session"
-            )
+        refuse_another_copy(run, Path(draft.run.case.scope.cwd))
         if draft.engine.table.name == GAP:
             case = draft.run.case
             body = yield from self._scan(self._begin(case.scope, case.subject), self._serving(draft))
-        return (yield from self._attend(self.service.post(body, "runs", run, "resume")))
+        stops.hear(self.service, step := self.service.post(body, "runs", run, "resume"))
+        return (yield from self._attend(step))
 
     def answer(self, run: str, request: str, answer: Answer) -> Work[Step]:
         """The token says who answers. Their machine is not the agent's, so nothing more is done here."""
@@ -82,6 +79,17 @@ class Remote:
 
     def reply(self, run: str, request: str, data: object, by: str) -> Work[Step]:
         return (yield from self._attend((yield from self._reply(run, request, data))))
+
+    def _check(self, body: dict[str, Any]) -> Step:
+        if body["session"] is None:
+            return self.service.post(body, "gap")
+        askings = stops.Askings(
+            self.service, body["session"], digest(body["identity"], body["action"], body["boundary"])
+        )
+        if stop := askings.unheard_stop():
+            return stop
+        askings.note(step := self.service.post(body, "gap"))
+        return step
 
     def _reply(self, run: str, request: str, data: object) -> Work[Step]:
         draft = self._fetch(run)
@@ -167,6 +175,15 @@ def _here(cwd: str, base: str | None) -> str:
     if Path(cwd).is_absolute() and Path(cwd).is_dir():
         return cwd
     return str(project_of(Path.cwd()) if base else Path.cwd())
+
+
+def refuse_another_copy(run: str, folder: Path) -> None:
+    """The caller could mean either, and what is safe in one may lose work in the other."""
+    if _are_copies(folder, Path.cwd()):
+        raise BadInput(
+            f"run {run} began in {folder}, and this is another copy of that project; "
+            "resume it from there, or repeat the check here with the same session"
+        )
 
 
 def _are_copies(one: Path, other: Path) -> bool:

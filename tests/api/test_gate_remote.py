@@ -39,6 +39,16 @@ def test_a_refusal_brings_the_reviewers_words(connect):
     assert ("wait for the invoice" in held(attempt, connect(), paid).reply, paid) == (True, [])
 
 
+def test_a_refusal_is_heard_once_whether_or_not_calls_have_ids(connect):
+    mail = Gate(connect(), session="job").tool(lambda: "sent")
+    for call in "1", None:
+        with Gate.scope(call=call):
+            assert held(mail).reason == "waiting"
+            judge(connect("oncall"), "revise", "not yet")
+            assert "not yet" in held(mail).reply
+    assert held(mail).reason == "waiting"
+
+
 def test_racing_resumers_make_one_execution(connect):
     held(attempt, connect(), paid := [])
     judge(connect("oncall"))

@@ -65,6 +65,33 @@ def test_what_changed_during_the_wait_is_asked_again(served, dirty, how):
     assert not again.proceed and "db.py" in again.question.context
 
 
+def test_a_job_that_repeats_its_check_hears_each_stop_once(served, dirty):
+    def check(session="job", name="bot"):
+        return served.client(name).gap(RESET, session=session, cwd=dirty.path)
+
+    for round in range(6):
+        asked = check()
+        assert asked.question and check().run == asked.run
+        say(served, asked, "revise", text=f"not before day {round}")
+        assert check("another").question and check(name="other").question
+        told = served.client().resume(asked.run) if round == 2 else check()
+        assert (told.run, told.proceed, told.clarifications) == (asked.run, False, (f"not before day {round}",))
+    assert len(served.client().runs(session="job")) == 6
+    say(served, check(), "covered")
+    assert check().proceed
+
+
+def test_a_stop_is_about_one_folder_and_outlasts_its_cause(served, repo):
+    def check(folder):
+        return served.client().gap("rm data.csv", session="job", cwd=repo.path / folder)
+
+    repo.write({"a/data.csv": "1", "b/data.csv": "2"})
+    say(served, asked := check("a"), "revise")
+    assert check("b").question
+    repo.commit()
+    assert (check("a").run, check("a").proceed) == (asked.run, True)
+
+
 def test_a_cause_that_was_fixed_withdraws_the_question(served, dirty):
     asked = served.client().gap(RESET, cwd=dirty.path)
     dirty.commit()
@@ -138,13 +165,14 @@ def test_resuming_what_only_its_caller_can_see_releases_nothing(served):
 def test_secrets_stay_with_the_agent_and_masked_twins_stay_apart(served, monkeypatch):
     bot, sent = served.client(), []
     really_open = bot._records._opener.open
-    monkeypatch.setattr(bot._records._opener, "open", lambda r, **k: sent.append(r.data) or really_open(r, **k))
+    monkeypatch.setattr(bot._records._opener, "open", lambda r, **k: sent.append(r) or really_open(r, **k))
     one, two, one_again = (
         bot.gap(f"DB_PASSWORD=hunter{n} ./wipe", said="the token=abc123xyz", attested=GRAVE, session="job")
         for n in "121"
     )
     assert (one.action == two.action, one.run == two.run, one.run == one_again.run) == (True, False, True)
-    assert len(sent) == 3 and not any(b"hunter" in data or b"abc123xyz" in data for data in sent)
+    seen = str([(request.full_url, request.data) for request in sent])
+    assert seen.count("./wipe") >= 3 and "hunter" not in seen and "abc123xyz" not in seen
 
 
 def test_an_agent_cannot_answer_and_a_models_word_settles_nothing(served):

@@ -90,7 +90,8 @@ class Dialogue:
     def _hold(self, step: Step) -> Decision:
         if step.proceed or not self._stands(step):
             return None
-        return self._event.deny(f"epistemics holds this call until the user has answered. {self._tell.next(step)}")
+        until = " until the user has answered" if step.request else ""
+        return self._event.deny(f"epistemics holds this call{until}. {self._tell.next(step)}")
 
     def _stands(self, step: Step) -> bool:
         """Whether the model is to hear of it. In shadow mode it stays on record, and its run is closed at once."""
