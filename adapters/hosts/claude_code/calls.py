@@ -15,7 +15,7 @@ def before(event: Event) -> Decision:
     if (action := event.action) is None:
         return None
     if reserved.is_for_people(event) and not event.settings.shadow:
-        return event.deny(reserved.REFUSAL)
+        return event.deny(reserved.refusal(event))
     if reserved.our_tool(event):
         return None  # It quotes actions, and takes none.
     session = event.session

@@ -8,7 +8,7 @@ from epistemics.adapters.hosts.claude_code.event import Event
 
 # `hook` would take an event that the agent made up, and a token can answer.
 COMMANDS = ("answer", "hook", "inbox", "pause", "token", "uninstall")
-REFUSAL = (
+_REFUSAL = (
     "epistemics: only the user may answer, pause, uninstall, remember a dismissal or handle tokens. Put an open "
     "question to them with AskUserQuestion, exactly as it was given, or tell them to run that command in a terminal "
     "of their own. `epistemics runs --waiting` lists what waits."
@@ -20,6 +20,12 @@ def is_for_people(event: Event) -> bool:
         return not event.settings.trust_relayed
     action = (event.action or "").replace("epistemics==", "epistemics@")  # or it is read as setting a variable
     return any(map(_is_reserved, gap.commands(action, event.cwd)))
+
+
+def refusal(event: Event) -> str:
+    from epistemics.adapters.hosts.cli.hints import placed
+
+    return placed(_REFUSAL, server=event.server)
 
 
 def our_tool(event: Event) -> str | None:

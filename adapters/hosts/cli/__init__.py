@@ -21,15 +21,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    given: dict[str, str] = {}
     try:
-        arguments = grammar.parse(argv)
+        given = vars(arguments := grammar.parse(argv))
         from epistemics.adapters.hosts.cli import commands  # only now, so that help and mistakes are quick
 
         status = commands.run(arguments)
         sys.stdout.flush()
         return status
     except EpistemicsError as error:
-        return _fail(str(error), Status.BAD_INPUT if isinstance(error, BadInput) else Status.FAULT)
+        return _fail(
+            str(error),
+            Status.BAD_INPUT if isinstance(error, BadInput) else Status.FAULT,
+            given.get("store"),
+            given.get("server"),
+        )
     except KeyboardInterrupt:
         return _fail("interrupted; nothing is cleared", Status.FAULT)
     except BrokenPipeError:
@@ -39,9 +45,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error}; fix that, and try again", Status.FAULT)
 
 
-def _fail(message: str, status: Status) -> int:
+def _fail(message: str, status: Status, store: str | None = None, server: str | None = None) -> int:
     from epistemics.adapters.channels.screen import harmless
+    from epistemics.adapters.hosts.cli.hints import placed
     from epistemics.fsm.masking import mask
 
-    print(f"epistemics: {harmless(' '.join(mask(message).split()))}", file=sys.stderr)
+    line = placed(" ".join(mask(message).split()), store, server)
+    print(f"epistemics: {harmless(line)}", file=sys.stderr)
     return status

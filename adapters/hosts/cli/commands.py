@@ -142,6 +142,21 @@ def _reply(client: Client, args: Namespace) -> Step:
     return client.reply(args.run, args.request, reply)
 
 
+def _resume(client: Client, args: Namespace) -> Step:
+    """It checks the run's own folder, and the caller goes on to act in this one."""
+    from epistemics.remote import refuse_another_copy
+
+    folder = Path(json.loads(client.log(args.run)[0])["input"]["scope"]["cwd"])
+    if not client._server:  # A service's client sees to these itself.
+        if not folder.is_dir():
+            raise BadInput(f"run {args.run} began in {folder}, which is gone; repeat the check where the work now is")
+        refuse_another_copy(args.run, folder)
+    step = client.resume(args.run)
+    if folder.is_absolute() and folder.is_dir() and not folder.samefile("."):
+        Screen(sys.stderr).say(f"This is about {folder}, where the run began.", wrap=False)
+    return step
+
+
 def _runs(client: Client, args: Namespace) -> None:
     steps = client.runs(session=args.session, waiting=args.waiting, limit=args.limit)
     if args.json:
@@ -203,7 +218,7 @@ STEPS: dict[str, Callable[[Client, Namespace], Step]] = {
     "contextualize": _contextualize,
     "answer": _answer,
     "reply": _reply,
-    "resume": lambda client, args: client.resume(args.run),
+    "resume": _resume,
     "show": lambda client, args: client.step(args.run),
 }
 REPORTS: dict[str, Callable[[Client, Namespace], Status | None]] = {

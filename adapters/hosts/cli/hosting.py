@@ -8,6 +8,7 @@ from functools import partial
 from epistemics import AsyncClient, BadInput, settings
 from epistemics.adapters.channels.screen import Screen
 from epistemics.adapters.hosts.claude_code import doctor, install
+from epistemics.adapters.hosts.cli import hints
 from epistemics.adapters.hosts.cli.status import Status
 from epistemics.adapters.hosts.cli.values import seconds, store_url
 from epistemics.adapters.stores import open_store
@@ -41,7 +42,7 @@ def set_up(args: Namespace) -> Status:
 def examine(args: Namespace) -> Status:
     screen, well = Screen(sys.stdout), True
     for fine, text in doctor.examine(args.store):
-        screen.say(text, "green" if fine else "red", lead="ok    " if fine else "FAIL  ")
+        screen.say(hints.placed(text, args.store), "green" if fine else "red", lead="ok    " if fine else "FAIL  ")
         well &= fine
     return Status.PROCEED if well else Status.FAULT
 

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 from epistemics import BadInput
-from epistemics.adapters.hosts.cli import show
+from epistemics.adapters.hosts.cli import hints, show
 from epistemics.adapters.hosts.cli.status import Status
 from epistemics.adapters.hosts.cli.values import operators_store, seconds
 from epistemics.adapters.hosts.http.tokens import Tokens
@@ -32,7 +32,7 @@ def serve(args: Namespace) -> Status:
             "For an agent: `epistemics token create NAME --role agent`, on the same store. Then, where it runs, set",
             f"  EPISTEMICS_SERVER={url} and EPISTEMICS_TOKEN.",
         ]
-        print(*greeting, sep="\n", flush=True)
+        print(hints.placed("\n".join(greeting), args.store), flush=True)
         logs.to_stderr(transitions=bool(args.verbose))
         server.run(application, listener)
     return Status.PROCEED

@@ -1,7 +1,6 @@
 """Steps, runs and reports in everyday words."""
 
 import json
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -9,7 +8,7 @@ from itertools import groupby
 from epistemics import AdaptRequest, Question, Step
 from epistemics.adapters.channels.screen import Screen
 from epistemics.adapters.evaluators.inventory import BUILT_IN, Listed
-from epistemics.fsm.masking import mask
+from epistemics.adapters.hosts.cli import hints
 from epistemics.fsm.step import Task
 from epistemics.protocols.counting import count
 from epistemics.protocols.epharmoge.dimensions import Dimension
@@ -43,11 +42,10 @@ def step(step: Step, store: str | None = None, server: str | None = None, *, alw
     """A run that had nothing to ask prints nothing, unless someone asked to see it."""
     screen = Screen(sys.stdout)
     if step.request:
-        where = ("--server", server) if server else ("--store", mask(store)) if store else ()
-        _waiting(screen, step, "".join(f" {shlex.quote(word)}" for word in where))
+        _waiting(screen, step, where := hints.flag(store, server))
         if server and step.question:
             screen.say(f"That takes a reviewer's token. In a browser: {server}/runs/{step.run}", wrap=False)
-            screen.say(f"Once it is answered, `epistemics resume {step.run}` gives the outcome.", wrap=False)
+            screen.say(f"Once it is answered, `epistemics resume {step.run}{where}` gives the outcome.", wrap=False)
     elif always or step.tasks or not step.proceed or "\n" in step.summary:
         _trace(screen, step)
         headline, _, notes = step.summary.partition("\n")
@@ -136,9 +134,11 @@ def _waiting(screen: Screen, step: Step, where: str) -> None:
         screen.say(f"How: {one_line(request.direction or 'in any way that makes it fit')}\n")
         lead, command = "Make the change, then have it checked:", f"""reply {address} --data '{{"summary": "..."}}'"""
     else:
-        lead = f"This waits for an evaluator. `epistemics show {step.run} --json` prints the request. Reply with:"
+        lead = (
+            f"This waits for an evaluator. `epistemics show {step.run} --json{where}` prints the request. Reply with:"
+        )
         command = f"reply {address} --data JSON"
-    screen.say(lead)
+    screen.say(lead, wrap=False)
     screen.say(f"  epistemics {command}{where}", "bold", wrap=False)
 
 

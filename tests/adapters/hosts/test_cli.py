@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
 import shlex
 from pathlib import Path
 
 import pytest
 
 from epistemics import Client, __version__
-from epistemics.adapters.hosts.cli import grammar
+from epistemics.adapters.hosts.cli import grammar, main
 from tests.player import gap
+from tests.serving import served as served
 from tests.support import epistemics
 
 
@@ -114,6 +116,46 @@ def test_a_fault_exits_1_and_the_run_resumes(dirty):
     done = epistemics("reply", run, "scan-1", "--json", "--data", "{}", env={"PATH": os.devnull})
     assert (done.returncode, step(done)["proceed"], "could not check" in done.stderr) == (1, False, True)
     assert [epistemics(command, run).returncode for command in ("show", "resume")] == [1, 3]
+
+
+def hint(text, command):
+    return shlex.split(re.search(f"`epistemics ({command}[^`]*)`", text)[1])
+
+
+def test_hints_name_the_store_that_was_given(dirty, capsys):
+    assert main(["gap", "--store", "sqlite:///my runs.db", "--evaluator", "host", "--", "deploy"]) == 3
+    show = hint(capsys.readouterr().out, "show")
+    assert main(["answer", show[1], "ask-9", "covered", *show[-2:]]) == 2
+    assert main(show) == main(hint(capsys.readouterr().err, "show")) == 3
+
+
+def test_a_job_that_follows_the_hint_or_repeats_itself_hears_of_a_stop(dirty, served, monkeypatch, capsys):
+    monkeypatch.setenv("EPISTEMICS_TOKEN", served.tokens["bot"])
+    job = ["gap", "--server", served.url, "--session", "job", "--cwd", str(dirty.path), "--", "git reset --hard"]
+    for repeats in True, False:
+        assert main(job) == 3
+        resume = hint(capsys.readouterr().out, "resume")
+        (asked,) = served.get("oncall", "/v1/runs", waiting=True).json()
+        served.answer("oncall", asked, "revise", text="Jo needs those")
+        assert (main(job if repeats else resume), "Jo needs those" in capsys.readouterr().out) == (4, True)
+
+
+def test_resume_says_which_folder_it_checks_and_refuses_where_that_could_mislead(dirty, monkeypatch, capsys):
+    with Client() as client:
+        asked = client.gap("git reset --hard", cwd=dirty.path)
+        client.answer(asked.run, asked.request.id, "covered")
+    dirty.sh("git clone -q . ../second")
+
+    def resume(folder):
+        monkeypatch.chdir(folder)
+        return main(["resume", asked.run]), capsys.readouterr().err
+
+    assert resume(dirty.path) == (0, "")
+    assert resume(dirty.path.parent) == (0, f"This is about {dirty.path}, where the run began.\n")
+    status, said = resume(dirty.path.with_name("second"))
+    assert status == 2 and "another copy" in said
+    status, said = resume(dirty.path.rename(dirty.path.with_name("moved")))
+    assert status == 2 and "which is gone" in said
 
 
 def test_version_and_help():

@@ -1,0 +1,20 @@
+"""A command that we suggest must work as it is copied, so it names the store or the server that we were given."""
+
+import re
+import shlex
+
+from epistemics.fsm.masking import mask
+
+_ON_A_STORE = "pause|token"
+_ON_RUNS = "answer|inbox|log|reply|resume|runs|show|why"
+
+
+def flag(store: str | None, server: str | None) -> str:
+    words = ("--server", server) if server else ("--store", mask(store)) if store else ()
+    return "".join(f" {shlex.quote(word)}" for word in words)
+
+
+def placed(text: str, store: str | None = None, server: str | None = None) -> str:
+    """The text, with the flag added to each `epistemics ...` in it that needs one."""
+    commands = _ON_RUNS if server else f"{_ON_RUNS}|{_ON_A_STORE}"
+    return re.sub(rf"(`epistemics (?:{commands})\b[^`]*)`", lambda hint: f"{hint[1]}{flag(store, server)}`", text)
