@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -47,6 +47,8 @@ class Entry:
 @dataclass(frozen=True)
 class Repository:
     root: Path
+    # Whoever asks about one moment gives a dictionary, and git is then asked each question once.
+    answers: dict[tuple[object, ...], list[str]] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def around(cls, path: Path) -> "Repository | None":
@@ -58,8 +60,11 @@ class Repository:
 
     def lines(self, *args: str, cwd: Path | None = None, ok: Sequence[int] = (0,)) -> list[str]:
         """The output, split at NULs if `-z` is among the arguments."""
-        output = os.fsdecode(self.git(*args, cwd=cwd, ok=ok))
-        return [line for line in output.split("\0" if "-z" in args else "\n") if line]
+        answers, question = {} if self.answers is None else self.answers, (args, cwd or self.root, *ok)
+        if question not in answers:
+            output = os.fsdecode(self.git(*args, cwd=cwd, ok=ok))
+            answers[question] = [line for line in output.split("\0" if "-z" in args else "\n") if line]
+        return list(answers[question])
 
     def commit(self, revision: str) -> str | None:
         args = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -71,7 +76,7 @@ class Repository:
         # Looking inside a submodule would run git there, under the submodule's own settings.
         args = ["status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"]
         args += [f"--untracked-files={'all' if untracked else 'no'}", f"--ignored={'matching' if ignored else 'no'}"]
-        return list(_entries(self.lines(*args, "--", *pathspecs, cwd=cwd)))
+        return list(_entries(self.lines(*args, "--", *pathspecs, cwd=cwd if pathspecs else None)))
 
     def submodules(self, *, nested: bool = False) -> list[Path]:
         """Those that are checked out."""

@@ -109,6 +109,14 @@ SHELL += [
     "mv a@@ b@@; rm b@@; ",
     "x@@=1; ls; ",
     "echo a >@@\n",
+    "x@@=1 || y=@@; kubectl delete ns a; ",
+    "if true; then cp a@@ b; rm a@@; fi; ",
+    "mkdir d@@; cd d@@; cd ..; ",
+    "[ -f app.py ] && f@@() { :; }\n",
+    "git add .; git commit -m @@; ",
+    "git stash; git checkout main; git reset --hard; ",
+    "sort a >t@@; mv t@@ a; ",
+    "pg_dump d@@; dropdb e@@; ",
 ]
 SQL = [
     "INSERT INTO t VALUES (@@);",

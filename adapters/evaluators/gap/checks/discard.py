@@ -8,9 +8,11 @@ from epistemics.adapters.evaluators.gap.check import Check
 from epistemics.adapters.evaluators.gap.checks.losses import ask_about
 from epistemics.adapters.evaluators.gap.probes.commits import setting
 from epistemics.adapters.evaluators.gap.probes.disposable import is_excluded
+from epistemics.adapters.evaluators.gap.probes.transfers import sources_of
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command, Unknown, known
+from epistemics.adapters.evaluators.gap.shell.history import Chain
 from epistemics.adapters.workspace.text import text_or_none
 
 
@@ -24,7 +26,17 @@ def _edits(command: Command, world: World, pathspecs: Sequence[str] = (), *, sta
         only_renamed = entry.staged == "A" and entry.unstaged == "." and entry.staged_blob in moved
         if (staged or entry.unstaged in "MT") and not only_renamed:
             yield from world.unsaved(repository, entry)
+    yield from _moved_in(command, world, specs)
     yield from _in_submodules(command, world, specs)
+
+
+def _moved_in(command: Command, world: World, pathspecs: Sequence[str]) -> Iterator[Unsaved]:
+    """`mv new.py app.py && git checkout app.py` loses new.py."""
+    may_be_saved = command.after("git add", "git commit", "git stash")
+    if command.after("mv") and not may_be_saved and (repository := world.git(command)):
+        names = repository.lines("ls-files", "-z", "--full-name", "--", *pathspecs or [":/"], cwd=command.folder)
+        tracked = {repository.root / name for name in names}
+        yield from world.unsaved_under(sources_of(tracked, command.earlier) - tracked, Chain())
 
 
 def _in_submodules(command: Command, world: World, pathspecs: Sequence[str]) -> Iterator[Unsaved]:
@@ -84,7 +96,8 @@ def _submodule(command: Command, world: World) -> Iterator[Unsaved]:
     if verb in ("deinit", "update") and arguments.has("-f", "--force") and (repository := world.git(command)):
         named = [command.path(path) for path in paths]
         chosen = [path for path in repository.submodules() if not named or any(map(path.is_relative_to, named))]
-        yield from (loss for loss in world.unsaved_under(chosen) if verb == "deinit" or loss.state == "edited")
+        losses = world.unsaved_under(chosen, command.earlier)
+        yield from (loss for loss in losses if verb == "deinit" or loss.state == "edited")
 
 
 def _switch(command: Command, world: World) -> Iterator[Unsaved]:

@@ -8,7 +8,7 @@ from epistemics.adapters.evaluators.gap.probes import commits
 from epistemics.adapters.evaluators.gap.probes.commits import Commit
 from epistemics.adapters.evaluators.gap.probes.push import Update, may_force, updates
 from epistemics.adapters.evaluators.gap.probes.world import World
-from epistemics.adapters.evaluators.gap.shell.command import Command
+from epistemics.adapters.evaluators.gap.shell.command import Command, has_word
 from epistemics.adapters.evaluators.gap.target import Target
 from epistemics.adapters.workspace.git import Repository
 
@@ -33,10 +33,10 @@ def _push(command: Command, world: World) -> Iterator[Finding]:
 
 
 def _overwritten(repository: Repository, command: Command, update: Update, source: str) -> Iterator[Finding]:
-    for step in commits.steps(repository, command, "git pull", "git merge", "git rebase"):
-        if step.program == "git pull" or update.tracking in step.args:
-            return  # What the remote has is taken in first.
-    if any("--orphan" in step.words for step in command.earlier):  # The new history shares nothing with the old.
+    merges = commits.steps(repository, command, "git merge", "git rebase")
+    if commits.steps(repository, command, "git pull") or merges.where(has_word, update.tracking):
+        return  # What the remote has is taken in first.
+    if command.earlier.where(has_word, "--orphan"):  # The new history shares nothing with the old.
         yield _finding(update, commits.log(repository, update.tracking), Target(deed="rewrite"))
         return
     replaced = commits.log(repository, f"{source}..{update.tracking}")

@@ -7,7 +7,7 @@ from epistemics.adapters.evaluators.gap.check import Check, Finding
 from epistemics.adapters.evaluators.gap.probes import commits
 from epistemics.adapters.evaluators.gap.probes.commits import Commit, revision
 from epistemics.adapters.evaluators.gap.probes.world import World
-from epistemics.adapters.evaluators.gap.shell.command import Command, Unknown
+from epistemics.adapters.evaluators.gap.shell.command import Command, Unknown, has_word
 from epistemics.adapters.workspace.git import Repository
 
 _KINDS = ("commits", "local commit", "unpushed commit", "unpushed", "unmerged")
@@ -28,7 +28,7 @@ def _branch(command: Command, world: World) -> Iterator[Finding]:
         yield from _orphaned(repository, command, [revision(branch)], revision(start[0]) if start else "HEAD")
     elif any(isinstance(name, Unknown) for name in names):  # They could be any but the current one.
         every = repository.lines("for-each-ref", "--format=%(HEAD)%(refname:short)", "refs/heads")
-        merged_only = any("--merged" in step.words for step in command.earlier)
+        merged_only = command.earlier.where(has_word, "--merged")
         yield from _orphaned(repository, command, [] if merged_only else [n[1:] for n in every if n[0] != "*"])
     else:
         yield from _orphaned(repository, command, [revision(name) for name in names])

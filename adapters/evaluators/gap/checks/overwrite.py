@@ -78,11 +78,15 @@ def _copy(command: Command, world: World) -> Iterator[Unsaved]:
         source, dest = command.path(word), command.path(last)
         if dest.is_dir() and not arguments.has("-T") and not word.endswith("/."):
             dest /= source.name.rpartition(":")[2]
-        writes = (step for step in command.earlier if step.program == WRITES and step.args[-1:] == (word,))
-        if any(_is_made_from(step, dest) for step in writes):
+        writes = command.after(WRITES).under(_args, word)
+        if writes and _is_made_from(writes.last, dest):
             continue
         if source.exists() or ":" in word or command.earlier or command.program == "ln":
             yield from _copied_over(command, world, source, dest)
+
+
+def _args(command: Command) -> tuple[str, ...]:
+    return command.args
 
 
 def _is_made_from(write: Command, path: Path) -> bool:

@@ -76,9 +76,7 @@ def _publish(command: Command, world: World) -> Iterator[Finding]:
     publisher = PUBLISHERS.get(command.program, _GUESSED)
     leading = " ".join([word for word in command.args if not word.startswith("-")][:4])
     leading += " push" * any(re.fullmatch(r"--push|.*type=registry.*|.*push=true.*", word) for word in command.args)
-    spelt = " ".join(
-        [*command.args, *(f"{name}={value}" for name, value in command.variables.items() if "_config_" in name.lower())]
-    )
+    spelt = " ".join([*command.args, *map("=".join, command.variables.where(_configures).items())])
     if not re.search(rf"(?<!run )(?<!\S)(?:{publisher.verb})(?!\S)", leading) or _TRIAL.search(spelt):
         return
     if world.said.text.strip() and not world.said.asks_for(f"{_ASKS.strip()}, {publisher.verb}"):
@@ -91,8 +89,16 @@ def _publish(command: Command, world: World) -> Iterator[Finding]:
         yield _finding("unasked", "Is this meant for the real, public registry?", "You spoke of a trial.", evidence)
     if repository := world.git(command):
         yield from _unsaved(repository, command, world, publisher)
-        if not any(_BUMPS.search(step.text) for step in command.earlier):
+        if not command.earlier.where(_bumps):
             yield from _versions(repository, command, world, publisher)
+
+
+def _configures(variable: str) -> bool:
+    return "_config_" in variable.lower()
+
+
+def _bumps(step: Command) -> bool:
+    return bool(_BUMPS.search(step.text))
 
 
 def _unsaved(repository: Repository, command: Command, world: World, publisher: Publisher) -> Iterator[Finding]:

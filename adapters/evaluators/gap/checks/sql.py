@@ -30,7 +30,7 @@ def _client(command: Command, world: World) -> Iterator[Finding]:
     database = _database(command, [*operands, *values])
     if client.opens_file and operands and not command.remote and type(operands[0]) is str:
         database = Database(database.clues, command.path(operands[0]))
-    steps = (step for step in command.earlier[-20:] if step.program == command.program)
+    steps = (step for step in command.earlier.tail(20) if step.program == command.program)
     earlier = ";".join(script for step in steps for _, script in _scripts(step, client, _arguments(step, client)))
     losses = [
         finding

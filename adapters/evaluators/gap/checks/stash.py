@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from epistemics.adapters.evaluators.gap.check import Check, Finding
 from epistemics.adapters.evaluators.gap.probes.earlier import after
 from epistemics.adapters.evaluators.gap.probes.world import World
-from epistemics.adapters.evaluators.gap.shell.command import Command, known
+from epistemics.adapters.evaluators.gap.shell.command import Command, has_word, known
 from epistemics.adapters.evaluators.gap.target import Target
 from epistemics.fsm.memory import digest
 from epistemics.protocols.counting import listing
@@ -43,14 +43,13 @@ def _drop(command: Command, world: World) -> Iterator[Stash]:
         verb = "clear" if verb == "refs/stash" else ""
     if verb not in ("drop", "clear") or (repository := world.git(command)) is None:
         return
-    if verb == "drop" and any(step.program == "git stash" and "apply" in step.words for step in command.earlier):
+    if verb == "drop" and command.after("git stash").where(has_word, "apply"):
         return
     # `git stash && git stash drop` is a way to discard the working tree's edits.
-    if any(step.program == "git stash" for step in command.earlier):
-        fresh = after(repository, repository.status(), command.earlier).stashes
-        for paths in filter(None, fresh if verb == "clear" else fresh[-1:]):
-            yield Stash("the new stash", digest(sorted(paths)), "", tuple(sorted(paths)))
-        if verb == "drop" and any(fresh):
+    if command.after("git stash") and (tree := after(repository, command.earlier)).stashed:
+        if paths := sorted(tree.stashed if verb == "clear" else tree.stashes.last):
+            yield Stash("the new stash", digest(paths), "", tuple(paths))
+        if verb == "drop":
             return
     wanted = known(names[0]) if names else "0"
     lines = repository.lines("log", "--walk-reflogs", "--ignore-missing", "--format=%gd %H %gs", "refs/stash", "--")

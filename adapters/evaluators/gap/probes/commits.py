@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from epistemics.adapters.evaluators.gap.probes.earlier import is_in
 from epistemics.adapters.evaluators.gap.shell.command import Command, known
+from epistemics.adapters.evaluators.gap.shell.history import Chain, Layers
 from epistemics.adapters.evaluators.gap.target import Target
 from epistemics.adapters.workspace.git import Repository
 from epistemics.protocols.counting import listing
@@ -61,38 +63,41 @@ def by_others(repository: Repository, commits: Sequence[Commit]) -> list[Commit]
 
 def head(repository: Repository, command: Command) -> Head:
     branch = next(iter(repository.lines("symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1))), None)
-    at = "HEAD"
-    for step in steps(repository, command, "git checkout", "git switch", "git reset"):
-        arguments = step.arguments("-b -B -c -C")
-        new, first = arguments.value("-b", "-B", "-c", "-C"), next(iter(arguments.operands), None)
-        # A branch that only the remote has is made when it is checked out.
-        names = (revision(first), f"origin/{revision(first)}") if first and arguments.dashes != 0 else ()
-        if moves := next(filter(repository.commit, names), None):
-            at = re.sub(r"^(?:HEAD|@)(?!\{)", at, moves)
-        if step.program != "git reset" and (new or moves):
-            branch = new or first
-    return Head(branch, at)
+    moves = steps(repository, command, "git checkout", "git switch", "git reset")
+    return moves.fold(_moved, Head(branch, "HEAD"), repository)
+
+
+def _moved(head: Head, step: Command, repository: Repository) -> Head:
+    arguments = step.arguments("-b -B -c -C")
+    new, first = arguments.value("-b", "-B", "-c", "-C"), next(iter(arguments.operands), None)
+    # A branch that only the remote has is made when it is checked out.
+    names = (revision(first), f"origin/{revision(first)}") if first and arguments.dashes != 0 else ()
+    moves = next(filter(repository.commit, names), None)
+    return Head(
+        new or first if step.program != "git reset" and (new or moves) else head.branch,
+        re.sub(r"^(?:HEAD|@)(?!\{)", head.revision, moves) if moves else head.revision,
+    )
 
 
 def kept(repository: Repository, command: Command) -> list[str]:
     """The revisions that earlier steps have merged, pushed or given another name."""
-    revisions = []
-    for step in steps(repository, command, "git merge", "git push", "git branch", "git tag"):
-        arguments = step.arguments(f"-m {PUSH_VALUED}")
-        if arguments.has("-d", "-D", "--delete"):
-            continue
-        words = [revision(word) for word in arguments.operands]
-        if step.program == "git merge":
-            revisions += words
-        elif words or step.program == "git push":
-            revisions += [word.lstrip("+").partition(":")[0] for word in words[1:]] or [head(repository, step).revision]
-    return [word for word in revisions if word]
+    keepers = steps(repository, command, "git merge", "git push", "git branch", "git tag")
+    return list(keepers.fold(_kept, Layers[str, None](), repository))
 
 
-def steps(repository: Repository, command: Command, *programs: str) -> list[Command]:
+def _kept(revisions: Layers[str, None], step: Command, repository: Repository) -> Layers[str, None]:
+    arguments = step.arguments(f"-m {PUSH_VALUED}")
+    if arguments.has("-d", "-D", "--delete"):
+        return revisions
+    words = [revision(word) for word in arguments.operands]
+    if step.program != "git merge" and (words or step.program == "git push"):
+        words = [word.lstrip("+").partition(":")[0] for word in words[1:]] or [head(repository, step).revision]
+    return revisions | dict.fromkeys(filter(None, words))
+
+
+def steps(repository: Repository, command: Command, *programs: str) -> Chain[Command]:
     """The earlier steps of these kinds in the same repository."""
-    earlier = (step for step in command.earlier if step.program in programs and step.cwd)
-    return [step for step in earlier if Repository.around(step.folder) == repository]
+    return command.after(*programs).where(is_in, repository)
 
 
 def named(commits: Sequence[Commit]) -> str:

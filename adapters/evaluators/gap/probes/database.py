@@ -7,15 +7,16 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from epistemics.adapters.evaluators.gap.probes.earlier import copied_away
 from epistemics.adapters.evaluators.gap.probes.places import Clue, environment_of
 from epistemics.adapters.evaluators.gap.probes.sql import Harm
+from epistemics.adapters.evaluators.gap.probes.transfers import copied_away
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command
 from epistemics.adapters.evaluators.gap.target import Environment
 
 TIME_LIMIT = 2.0  # seconds for counting rows
 
 _DUMPERS = ("mariadb-dump", "mysqldump", "pg_dump")
+_NO_DATA = ("-s", "--schema-only", "--no-data")
 _DUMPS = re.compile(r"(?i)\.(?:backup|dump|clone)\b|vacuum into")
 
 
@@ -40,16 +41,10 @@ class Database:
     def is_dumped(self, command: Command, harm: Harm) -> bool:
         """Whether an earlier step copied this data. Production is asked about all the same."""
         if self.file:
-            steps = (step for step in command.earlier if step.program == "sqlite3" and self.file.name in step.text)
-            return copied_away(self.file, command.earlier) or any(_DUMPS.search(step.text) for step in steps)
+            return copied_away(self.file, command.earlier) or bool(command.earlier.under(_dumped, (self.file.name, "")))
         names = {clue.value for clue in self.clues} | {harm.name}
-        for step in (step for step in command.earlier if step.program in _DUMPERS):
-            arguments = step.arguments("-t --table")
-            tables = arguments.values("-t", "--table") or [harm.name]
-            is_whole = harm.name in tables and not arguments.has("-s", "--schema-only", "--no-data")
-            if is_whole and set(arguments.operands[-1:]) & names and self.environment != "production":
-                return True
-        return False
+        dumps = (command.earlier.under(_dumped, (name, table)) for name in names for table in ("", harm.name))
+        return self.environment != "production" and any(dumps)
 
     def rows_at_risk(self, harm: Harm | None = None) -> int | None:
         """How many rows a harm would hit, or all the tables hold. None where that cannot be seen."""
@@ -81,6 +76,15 @@ class Database:
                 return total
         except sqlite3.Error:
             return None
+
+
+def _dumped(step: Command) -> list[tuple[str, str]]:
+    """Each database that it copies, with a table if it copies only some."""
+    if step.program == "sqlite3" and _DUMPS.search(step.text):
+        return [(word.rpartition("/")[2], "") for word in step.args]
+    if step.program not in _DUMPERS or (arguments := step.arguments("-t --table")).has(*_NO_DATA):
+        return []
+    return [(name, table) for name in arguments.operands[-1:] for table in arguments.values("-t", "--table") or [""]]
 
 
 def _same(stored: str, named: str) -> bool:

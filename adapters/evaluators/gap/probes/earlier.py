@@ -1,20 +1,16 @@
 """Steps in order: what the commands before this one have put somewhere safe. `git stash && git reset` loses nothing."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePath
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from pathlib import PurePath
 
 from epistemics.adapters.evaluators.gap.probes.disposable import is_excluded
 from epistemics.adapters.evaluators.gap.shell import output
-from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, CannotTell, Command, known
+from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, CannotTell, Command, known, runs
+from epistemics.adapters.evaluators.gap.shell.history import Chain
 from epistemics.adapters.workspace.git import Entry, Repository
 
-_ARCHIVERS = ("tar", "zip")
-_TRANSFERRERS = frozenset(("cp", "git mv", "mv", "rsync", "scp", *_ARCHIVERS))
 COMMIT_VALUED = "-m -F -c -C -t --message --file --author --date --template --fixup --squash --trailer --cleanup"
 
 
@@ -23,21 +19,26 @@ class Tree:
     """Which changed paths are by now staged whole, committed or stashed."""
 
     repository: Repository
-    entries: Sequence[Entry]
-    staged: set[str]
-    committed: set[str] = field(default_factory=set)
-    unstaged: set[str] = field(default_factory=set)  # taken out of the index again
+    staged: frozenset[str]
+    committed: frozenset[str] = frozenset()
+    unstaged: frozenset[str] = frozenset()  # taken out of the index again
     took_index: bool = False  # a commit has recorded the index as it stood
-    replaced: set[str] = field(default_factory=set)  # deleted, or resolved by taking one side of a conflict
-    ignored: set[str] = field(default_factory=set)  # by a line added to .gitignore
-    patched: set[str] = field(default_factory=set)
-    stashes: list[set[str]] = field(default_factory=list)
+    replaced: frozenset[str] = frozenset()  # deleted, or resolved by taking one side of a conflict
+    ignored: frozenset[str] = frozenset()  # by a line added to .gitignore
+    patched: frozenset[str] = frozenset()
+    stashes: Chain[frozenset[str]] = field(default_factory=Chain)
 
-    def matching(self, command: Command, pathspecs: Sequence[str], kinds: Sequence[str]) -> set[str]:
-        entries = self.entries
-        if pathspecs:
-            entries = self.repository.status([*map(known, pathspecs)], cwd=command.folder, ignored="ignored" in kinds)
-        return {entry.path for entry in entries if entry.kind in kinds or entry.path in self.staged}
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return self.repository.status()
+
+    @property
+    def stashed(self) -> frozenset[str]:
+        return self.stashes.fold(frozenset.union, frozenset())
+
+    def matching(self, command: Command, pathspecs: Sequence[str], kinds: Sequence[str]) -> frozenset[str]:
+        entries = self.repository.status([*map(known, pathspecs)], cwd=command.folder, ignored="ignored" in kinds)
+        return frozenset(entry.path for entry in entries if entry.kind in kinds or entry.path in self.staged)
 
     def restaged(self, entry: Entry) -> Entry:
         """As `git status` would have it by now."""
@@ -48,75 +49,33 @@ class Tree:
         return entry
 
 
-def after(
-    repository: Repository, entries: Sequence[Entry], earlier: Sequence[Command], *, always: bool = False
-) -> Tree:
-    tree = Tree(repository, entries, staged={entry.path for entry in entries if entry.staged != "." == entry.unstaged})
-    for command in earlier if entries or always else ():
-        if command.program in _STEPS and command.cwd and Repository.around(command.cwd) == repository:
-            try:
-                _STEPS[command.program](tree, command)
-            except CannotTell:
-                continue  # We cannot count on it having saved anything.
-    return tree
+def after(repository: Repository, earlier: Chain[Command]) -> Tree:
+    staged = frozenset(entry.path for entry in repository.status() if entry.staged != "." == entry.unstaged)
+    return earlier.where(runs, tuple(_STEPS)).fold(_step, Tree(repository, staged), repository)
 
 
-def still_unsaved(repository: Repository, entries: Sequence[Entry], earlier: Sequence[Command]) -> list[Entry]:
-    tree = after(repository, entries, earlier)
-    saved = tree.committed.union(tree.patched, *tree.stashes)
+def still_unsaved(repository: Repository, entries: Sequence[Entry], earlier: Chain[Command]) -> list[Entry]:
+    if not entries or not earlier.where(_may_save):
+        return list(entries)
+    tree = after(repository, earlier)
+    saved = tree.committed | tree.patched | tree.stashed
     return [tree.restaged(entry) for entry in entries if entry.path not in saved]
 
 
-def holding(paths: Iterable[Path], earlier: Sequence[Command]) -> list[Path]:
-    """Where the content that these paths would hold is now: less what is copied away, plus what is moved in."""
-    doomed = set(paths)
-    transfers = _transfers(earlier) if doomed else []
-    for transfer in reversed(transfers):
-        if transfer.moves and not doomed.isdisjoint(transfer.into):
-            doomed |= transfer.sources
-    safe = {source for transfer in transfers if doomed.isdisjoint(transfer.into) for source in transfer.sources}
-    return [path for path in sorted(doomed) if not _is_among(path, safe)]
+def is_in(step: Command, repository: Repository) -> bool:
+    return step.cwd is not None and Repository.around(step.cwd) == repository
 
 
-def copied_away(path: Path, earlier: Sequence[Command]) -> bool:
-    """Whether an earlier step moved, copied or archived this path, or a folder around it."""
-    return _is_among(path, {source for transfer in _transfers(earlier) for source in transfer.sources})
+def _may_save(step: Command) -> bool:
+    fed_by = step.stdin.program if isinstance(step.stdin, Command) else ""
+    return step.program in _STEPS and (step.program.startswith("git ") or fed_by == "git diff")
 
 
-def _is_among(path: Path, tops: set[Path]) -> bool:
-    return bool(tops) and not tops.isdisjoint(_lineage(path))
-
-
-class _Transfer(NamedTuple):
-    sources: frozenset[Path]
-    into: frozenset[Path]  # the destination, and the folders around it
-    moves: bool
-
-
-_READ: WeakKeyDictionary[Command, _Transfer | None] = WeakKeyDictionary()  # Every later step asks about each.
-
-
-def _transfers(earlier: Sequence[Command]) -> list[_Transfer]:
-    steps = (step for step in earlier if step.program in _TRANSFERRERS)
-    return [found for step in steps if (found := _READ.get(step) or _READ.setdefault(step, _transfer(step)))]
-
-
-def _transfer(step: Command) -> _Transfer | None:
-    arguments = step.arguments("-C --exclude" + " -t --target-directory" * (step.program in ("cp", "mv")))
-    words = [*arguments.operands, *filter(None, arguments.values("-t", "--target-directory"))]
-    if step.program == "tar" and not re.match(r"-?[a-z]*c|--create", "".join(step.args[:1])):
-        return None
-    if step.program == "tar" and not step.args[0].startswith("-"):
-        words.pop(0)
-    if len(words) > 1 and "/dev/null" not in words:
-        dest = words.pop(0 if step.program in _ARCHIVERS else -1)
-        with suppress(CannotTell):
-            return _Transfer(frozenset(map(step.path, words)), _lineage(step.path(dest)), step.program.endswith("mv"))
-    return None
-
-
-def _lineage(path: Path) -> frozenset[Path]:
-    return frozenset((path, *path.parents))
+def _step(tree: Tree, step: Command, repository: Repository) -> Tree:
+    if is_in(step, repository):
+        with suppress(CannotTell):  # We cannot count on it having saved anything.
+            _STEPS[step.program](tree := replace(tree), step)
+    return tree
 
 
 def _patch(tree: Tree, command: Command) -> None:
@@ -187,9 +146,9 @@ def _stash(tree: Tree, command: Command) -> None:
         kinds = ["tracked"]
         if arguments.has("-u", "--include-untracked", "-a", "--all"):
             kinds += ["untracked", "ignored"] if arguments.has("-a", "--all") else ["untracked"]
-        tree.stashes.append(tree.matching(command, pathspecs if verb == "push" else (), kinds))
+        tree.stashes = tree.stashes.plus(tree.matching(command, pathspecs if verb == "push" else (), kinds))
     elif verb in ("pop", "drop", "clear") and tree.stashes:
-        del tree.stashes[0 if verb == "clear" else -1 :]
+        tree.stashes = Chain() if verb == "clear" else tree.stashes.before
 
 
 _STEPS: dict[str, Callable[[Tree, Command], None]] = {

@@ -1,6 +1,6 @@
 """The files that a commit would record, or a push would publish, with the lines that each adds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from epistemics.adapters.evaluators.gap.probes.earlier import after
 from epistemics.adapters.evaluators.gap.probes.push import updates
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command
+from epistemics.adapters.evaluators.gap.shell.history import Chain
 from epistemics.adapters.workspace.git import Repository
 from epistemics.adapters.workspace.text import decode, text_or_none
 
@@ -52,16 +53,16 @@ def outgoing(command: Command, world: World) -> Iterator[Outgoing]:
         if repository and command.program == "git push":
             yield from _pushed(repository, command)
         elif repository and (command.program == "git commit" or command.arguments().has("-f", "--force")):
-            yield from _recorded(repository, [*command.earlier, command], staged=command.program == "git add")
+            yield from _recorded(repository, command.earlier.plus(command), staged=command.program == "git add")
     except CannotTell:
         return
 
 
 def _recorded(
-    repository: Repository, steps: Sequence[Command], *, staged: bool = False, pushed: bool = False
+    repository: Repository, steps: Chain[Command], *, staged: bool = False, pushed: bool = False
 ) -> Iterator[Outgoing]:
     entries = {entry.path: entry for entry in repository.status()}
-    tree = after(repository, list(entries.values()), steps, always=True)
+    tree = after(repository, steps)
     # A file that was edited again after it was staged is recorded as it was staged, unless it is added anew.
     from_index = {path for path, entry in entries.items() if entry.staged not in ".DU"} - tree.committed - tree.staged
     recorded = tree.staged if staged else tree.committed | (from_index if tree.took_index else set())

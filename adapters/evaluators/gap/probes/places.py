@@ -35,7 +35,7 @@ def in_command(command: Command, values: Sequence[str]) -> list[Clue]:
     """These words of a command, the variables set for it that choose a place, and the machine that it runs on."""
     source = command.origin or "action"
     clues = [Clue(source, command.text.strip()[:400], value) for value in values]
-    clues += [Clue(source, f"{name}={value}", value) for name, value in command.variables.items() if _is_place(name)]
+    clues += [Clue(source, f"{name}={value}", value) for name, value in command.variables.where(_is_place).items()]
     return clues + ([Clue(source, f"on {command.remote}", command.remote)] if command.remote else [])
 
 

@@ -12,9 +12,9 @@ Selected = Callable[[Command, Arguments], Iterable[Clue]]
 
 
 def kube_context(command: Command, arguments: Arguments) -> Iterator[Clue]:
-    switches = [step.args[-1] for step in command.earlier if "use-context" in step.args or step.program == "kubectx"]
+    switches = command.earlier.where(_switches_context)
     if switches and not arguments.has("--context", "--kube-context"):
-        yield Clue("action", f"context {switches[-1]}", switches[-1])
+        yield Clue("action", f"context {switches.last.args[-1]}", switches.last.args[-1])
     elif not arguments.has("--context", "--kube-context"):
         file = arguments.value("--kubeconfig") or variable(command.variables, "KUBECONFIG") or "~/.kube/config"
         yield from places.in_file(command, file.split(":")[0], r"""^current-context:\s*["']?([^\s"']+)""")
@@ -22,15 +22,23 @@ def kube_context(command: Command, arguments: Arguments) -> Iterator[Clue]:
 
 def workspace(command: Command, arguments: Arguments) -> Iterator[Clue]:
     folder = arguments.value("--chdir") or "."
-    switches = [step.args[-1] for step in command.earlier if step.args[:2] == ("workspace", "select")]
+    switches = command.earlier.where(_selects_workspace)
     if switches:
-        yield Clue("action", f"workspace select {switches[-1]}", switches[-1])
+        yield Clue("action", f"workspace select {switches.last.args[-1]}", switches.last.args[-1])
     elif "TF_WORKSPACE" not in command.variables:
         yield from places.in_file(
             command, f"{folder}/.terraform/environment".removeprefix("./"), r"(\S+)", "workspace "
         )
     if command.cwd and re.search(r"\b(?:env\w*|infra|terraform|stacks|live)\b", str(command.cwd.parent.name)):
         yield Clue("the directory", "/".join(command.cwd.parts[-2:]), command.cwd.name)
+
+
+def _switches_context(step: Command) -> bool:
+    return "use-context" in step.args or (step.program == "kubectx" and bool(step.args))
+
+
+def _selects_workspace(step: Command) -> bool:
+    return step.args[:2] == ("workspace", "select")
 
 
 def in_file(name: str, pattern: str, *unless: str) -> Selected:

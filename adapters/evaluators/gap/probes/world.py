@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from epistemics.adapters.evaluators.gap.probes.beside import both
 from epistemics.adapters.evaluators.gap.probes.disposable import is_a_copy, is_disposable, is_rebuilt
-from epistemics.adapters.evaluators.gap.probes.earlier import copied_away, holding, still_unsaved
+from epistemics.adapters.evaluators.gap.probes.earlier import still_unsaved
+from epistemics.adapters.evaluators.gap.probes.transfers import copied_away, holding
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, known
+from epistemics.adapters.evaluators.gap.shell.history import Chain
 from epistemics.adapters.workspace.git import MOST_PATHSPECS, Entry, Repository
 from epistemics.adapters.workspace.text import FILE_BYTES, decode, text_or_none
 
@@ -51,7 +53,7 @@ class World:
 
     def repository(self, path: Path) -> Repository | None:
         found = Repository.around(path)
-        return found and self._repositories.setdefault(found.root, found)
+        return found and self._repositories.setdefault(found.root, Repository(found.root, answers={}))
 
     def git(self, command: Command) -> Repository | None:
         """The repository that a git command works on. Without one the command fails, and loses nothing."""
@@ -71,7 +73,7 @@ class World:
         if repository is None:
             return []
         specs = [known(spec) for spec in pathspecs]
-        may_be_added = any(step.program == "git add" for step in command.earlier)
+        may_be_added = bool(command.after("git add", "git commit", "git stash"))
         entries = both(
             lambda: repository.status(specs, cwd=command.folder, untracked=untracked or may_be_added, ignored=ignored),
             lambda: _hidden_edits(repository, specs, command.folder, "h") if hidden else [],
@@ -80,7 +82,7 @@ class World:
         entries = [entry for entry in entries if not copied_away(repository.root / entry.path, command.earlier)]
         return [(repository, entry) for entry in entries if untracked or entry.kind == "tracked"]
 
-    def unsaved_under(self, paths: Iterable[Path], earlier: Sequence[Command] = ()) -> Iterator[Unsaved]:
+    def unsaved_under(self, paths: Iterable[Path], earlier: Chain[Command]) -> Iterator[Unsaved]:
         """All that would be lost with these files and folders, whichever repositories they are in."""
         grouped: dict[Repository | None, list[Path]] = {}
         for path in holding(paths, earlier):
@@ -97,13 +99,11 @@ class World:
         """What a line of `git status` stands for. `within` narrows a folder that git did not enter."""
         path = repository.root / entry.path
         if entry.kind != "tracked":
-            yield from self._walk(within or path, repository.root, entry.kind, ())
+            yield from self._walk(within or path, repository.root, entry.kind, Chain())
         elif entry.staged not in ".D" or entry.unstaged not in ".D":
             yield Unsaved(path, "edited", repository, entry.staged_blob if entry.unstaged != "." else "")
 
-    def _in_repository(
-        self, repository: Repository, paths: list[Path], earlier: Sequence[Command]
-    ) -> Iterator[Unsaved]:
+    def _in_repository(self, repository: Repository, paths: list[Path], earlier: Chain[Command]) -> Iterator[Unsaved]:
         root, store = repository.root, repository.root / ".git"
         targets = {path for path in paths if not path.is_relative_to(store)}
         if {root, store, store / "objects", store / "refs"} & set(paths) and store.is_dir():
@@ -130,7 +130,7 @@ class World:
         top: Path,
         project: Path,
         state: Literal["untracked", "ignored", "outside git"],
-        earlier: Sequence[Command],
+        earlier: Chain[Command],
     ) -> Iterator[Unsaved]:
         stack, found = [top], 0
         if any(is_rebuilt(folder) for folder in top.parents if folder.is_relative_to(project) and folder != project):

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import islice, pairwise
 from pathlib import Path
 
+from epistemics.adapters.evaluators.gap.shell.history import Chain, Layers
 from epistemics.fsm.masking import MASK
 
 # A redirection, or a host's edit, is read as a command of its own: the file is its one word, and the content its input.
@@ -108,9 +109,9 @@ class Command:
     text: str  # as it is written
     origin: str | None = None  # the script that it is written in, if not in the action itself
     remote: str | None = None  # the other machine, or the container, that it runs on
-    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    variables: Layers[str, str] = field(default_factory=Layers, repr=False)
     stdin: "Command | str | None" = field(default=None, repr=False)  # what is piped in, or a here-document
-    earlier: "tuple[Command, ...]" = field(default=(), repr=False)  # the commands that are sure to have run before
+    earlier: "Chain[Command]" = field(default_factory=Chain, repr=False)  # the commands that are sure to have run
 
     @cached_property
     def args(self) -> tuple[str, ...]:
@@ -134,6 +135,10 @@ class Command:
             raise CannotTell("the directory that it runs in is not known here")
         return self.cwd
 
+    def after(self, *programs: str) -> "Chain[Command]":
+        """The earlier steps that run one of these."""
+        return self.earlier.where(runs, programs)
+
     def path(self, word: str) -> Path:
         """The absolute path that a word names. A link is not followed, unless a trailing slash goes through it."""
         full = os.path.join("/" if word.startswith("/") and not self.remote else self.folder, known(word))  # noqa: PTH118
@@ -154,6 +159,14 @@ class Script:
     commands: list[Command] = field(default_factory=list)
     problem: str | None = None  # why some of the text could not be read
     launchers: list[Command] = field(default_factory=list)  # the commands that the others were unwrapped from
+
+
+def runs(command: Command, programs: Sequence[str]) -> bool:
+    return command.program in programs
+
+
+def has_word(command: Command, word: str) -> bool:
+    return word in command.words
 
 
 def _part(word: str, part: str) -> str:

@@ -18,6 +18,7 @@ from epistemics.adapters.evaluators.gap.shell.command import (
     Unknown,
     spread,
 )
+from epistemics.adapters.evaluators.gap.shell.history import Chain
 from epistemics.adapters.evaluators.gap.shell.state import Shell, Stdin
 from epistemics.adapters.evaluators.gap.shell.syntax import is_here_string, is_sound, parse
 from epistemics.adapters.evaluators.gap.shell.words import Expander, source
@@ -34,7 +35,7 @@ _OPERATORS = {">": WRITES, ">|": WRITES, "&>": WRITES, ">>": APPENDS, "&>>": APP
 def read(text: str, cwd: Path) -> Script:
     reader = _Reader()
     try:
-        reader.script(text.replace("\r\n", "\n").removeprefix("\ufeff"), Shell(cwd, {}))
+        reader.script(text.replace("\r\n", "\n").removeprefix("\ufeff"), Shell(cwd))
     except TooMuch as error:
         reader.result.problem = str(error)
     return reader.result
@@ -81,7 +82,7 @@ class _Reader:
         children = [child for child in node.named_children if child.type != "comment"]
         if node.type == "if_statement" and children and (holds := inner.foresees(source(children[0]))) is not None:
             children = [child for child in children if (child.type in ("elif_clause", "else_clause")) != holds]
-        last = None
+        last, condition = None, node.child_by_field_name("condition")
         for child in children:
             if child.type in ("elif_clause", "else_clause"):
                 inner.done = before.done
@@ -89,7 +90,7 @@ class _Reader:
             last = self.walk(child, inner, stdin)
             if child.next_sibling and child.next_sibling.type == "&":
                 inner.done, inner.cwd = start.done, start.cwd
-            elif child != node.child_by_field_name("condition"):
+            elif child != condition:
                 guarded = bool(re.search(r"\|\|\s*(?:exit|return)\b[ \d]*$", source(child)[-40:]))
                 inner.end_statement(start, is_chain=child.type in ("list", "redirected_statement"), guarded=guarded)
         shell.done = inner.done
@@ -111,7 +112,7 @@ class _Reader:
                 self._chain(operator, step, shell, before, redirects if position == len(steps) else ())
 
     def _chain(
-        self, operator: str, node: Node, shell: Shell, before: tuple[Command, ...], redirects: Sequence[Node] = ()
+        self, operator: str, node: Node, shell: Shell, before: Chain[Command], redirects: Sequence[Node] = ()
     ) -> None:
         """What follows `||` runs when the steps before it failed, so it cannot count on them."""
         start = shell.child()
@@ -148,19 +149,19 @@ class _Reader:
         values = list(spread(words)) if words else [Unknown("$@")]
         for value in values if len(values) <= MOST_ROUNDS else [Lazy(" ".join(words), lambda: values)]:
             if name and body:
-                shell.variables[source(name)] = value
+                shell.variables |= {source(name): value}
                 self.walk(body, shell, stdin)
 
     def _function_definition(self, node: Node, shell: Shell, *_: object) -> None:
         if (name := node.child_by_field_name("name")) and (body := node.child_by_field_name("body")):
-            shell.functions = shell.functions | {source(name): body}
+            shell.functions |= {source(name): body}
 
     def _variable_assignment(self, node: Node, shell: Shell, *_: object) -> None:
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
         if name:
             assigned = self._expander(shell).value(value) if value else ""
             appends = any(child.type == "+=" for child in node.children)
-            shell.variables[source(name)] = Unknown(source(node)) if appends else assigned
+            shell.variables |= {source(name): Unknown(source(node)) if appends else assigned}
 
     def _heredoc_body(self, node: Node, shell: Shell, *_: object) -> None:
         """The shell runs the substitutions in an unquoted here-document. The parser misses those in backticks."""
@@ -184,7 +185,7 @@ class _Reader:
         stdin, more, writes = self._redirect(redirects, shell, stdin, source(node))
         last = self._run(wrappers.command(local.command("", (), source(node), stdin), [*words, *more]), shell)
         self.result.commands += [replace(write, stdin=last) for write in writes]
-        shell.done += tuple(self.result.commands[len(self.result.commands) - len(writes) :])
+        shell.done = shell.done.plus(*self.result.commands[len(self.result.commands) - len(writes) :])
         return last
 
     def _run(self, command: Command | None, shell: Shell) -> Command | None:
@@ -209,7 +210,7 @@ class _Reader:
 
     def _inline(self, step: wrappers.Inline, shell: Shell) -> Command | None:
         outer = step.command
-        variables = {**outer.variables, **step.parameters}
+        variables = outer.variables | step.parameters
         inner = Shell(outer.cwd, variables, outer.origin, outer.remote, shell.done, functions=shell.functions)
         last = self.script(step.text, inner, outer.stdin)
         shell.done = inner.done

@@ -9,7 +9,8 @@ from pathlib import Path
 from tree_sitter import Node
 
 from epistemics.adapters.evaluators.gap.shell import output
-from epistemics.adapters.evaluators.gap.shell.command import Command, Lazy, Unknown
+from epistemics.adapters.evaluators.gap.shell.command import Command, Lazy, Unknown, runs
+from epistemics.adapters.evaluators.gap.shell.history import Chain, Layers
 from epistemics.adapters.evaluators.gap.shell.words import variable
 
 Stdin = Command | str | None
@@ -23,48 +24,48 @@ _REMOVERS = ("git", "mv", "rm", "rimraf", "unlink")
 @dataclass
 class Shell:
     cwd: Path | None
-    variables: dict[str, str]  # those that the action itself has set
+    variables: Layers[str, str] = field(default_factory=Layers)  # those that the action itself has set
     origin: str | None = None
     remote: str | None = None
-    done: tuple[Command, ...] = ()
-    stack: tuple[Path | None, ...] = ()  # the directories that it has left
-    functions: dict[str, Node] = field(default_factory=dict)
+    done: Chain[Command] = field(default_factory=Chain)
+    stack: Chain[Path | None] = field(default_factory=Chain)  # the directories that it has left
+    functions: Layers[str, Node] = field(default_factory=Layers)
     stops_on_error: bool = False
     keeps_files: bool = False  # noclobber
 
     def child(self) -> "Shell":
-        return replace(self, variables=dict(self.variables))
+        return replace(self)
 
     def command(self, program: str, words: Sequence[str], text: str, stdin: Stdin = None) -> Command:
         place = self.cwd, text, self.origin, self.remote
-        return Command(program, tuple(words), *place, dict(self.variables), stdin, self.done)
+        return Command(program, tuple(words), *place, self.variables, stdin, self.done)
 
     def ran(self, command: Command) -> None:
         """Take note of a command, and follow it if it is a builtin that changes the shell."""
-        self.done += (command,)
+        self.done = self.done.plus(command)
         match command.program:
             case "cd" | "pushd":
                 target = next(iter(command.arguments().operands), variable(self.variables, "HOME") or Unknown("~"))
-                previous = self.stack[-1] if self.stack else None
-                self.stack += (self.cwd,)
+                previous = self.stack.last if self.stack else None
+                self.stack = self.stack.plus(self.cwd)
                 self.cwd = previous if target == "-" else command.moved(target)
             case "popd":
-                self.cwd, self.stack = self.stack[-1] if self.stack else None, self.stack[:-1]
+                self.cwd, self.stack = (self.stack.last, self.stack.before) if self.stack else (None, self.stack)
             case "set":
                 self.stops_on_error |= command.arguments().has("-e") or "errexit" in command.args
                 self.keeps_files = command.args in (("-C",), ("-o", "noclobber"))
             case "source" | "." if command.args and "env" in command.args[0].rpartition("/")[2]:
-                self.variables["DOTENV_FILE"] = command.args[0]
+                self.variables |= {"DOTENV_FILE": command.args[0]}
             case "read":
                 names = command.arguments("-d -n -N -p -t -u").operands
                 for name in names:
                     lines = Lazy(f"${name}", lambda: output.fed(command))
-                    self.variables[name] = lines if len(names) == 1 else Unknown(f"${name}")
+                    self.variables |= {name: lines if len(names) == 1 else Unknown(f"${name}")}
 
     def foresees(self, condition: str) -> bool | None:
         """The outcome of a test for a file that is there, and that no step so far could have taken away."""
         test = _FILE_TEST.fullmatch(condition)
-        if not test or not self.cwd or any(step.program.partition(" ")[0] in _REMOVERS for step in self.done):
+        if not test or not self.cwd or self.done.where(_may_remove):
             return None
         path = self.cwd / test[5]
         is_file = os.path.isfile(path) and (test[3] != "s" or path.stat().st_size > 0)  # noqa: PTH113  # never raises
@@ -75,23 +76,32 @@ class Shell:
     def may_not_have_run(self, before: "Shell") -> None:
         """Since `before`, all was in a branch: nothing counts as done, and a variable may have either value."""
         self.done = before.done
-        for name, old in before.variables.items():
-            if (new := self.variables.get(name, old)) is not old:
-                self.variables[name] = Lazy(f"${name}", [old, new].copy)
+        self.variables |= {
+            name: Lazy(f"${name}", [before.variables[name], self.variables[name]].copy)
+            for name in self.variables.changed_since(before.variables)
+        }
 
     def end_statement(self, before: "Shell", *, is_chain: bool, guarded: bool) -> None:
         """The next statement runs even if this one stopped half-way, unless it is `guarded` by `|| exit`."""
         if guarded:
             return
-        steps = self.done[len(before.done) :]
         if is_chain:
+            steps = self.done.tail(len(self.done) - len(before.done))
             doubtful = (number for number, step in enumerate(steps, 1) if step.program not in _RELIABLE)
-            self.done = before.done + steps[: next(doubtful, len(steps))]
+            self.done = before.done.plus(*steps[: next(doubtful, len(steps))])
         if self.cwd and self.cwd != before.cwd and not self.stops_on_error and not self._could_exist(self.cwd):
             self.cwd = before.cwd  # The cd fails, and what follows runs where it was.
 
     def _could_exist(self, folder: Path) -> bool:
-        makers = (step for step in self.done if step.program not in ("cd", "pushd", "test", "ls", "echo", "rm"))
-        return folder.is_dir() or any(
-            step.program in ("mktemp", "tar", "unzip") or folder.name in step.text for step in makers
-        )
+        if folder.is_dir() or self.done.where(runs, ("mktemp", "tar", "unzip")):
+            return True
+        return all(self.done.under(_may_make, word) for word in re.findall(r"\w+", folder.name))
+
+
+def _may_remove(step: Command) -> bool:
+    return step.program.partition(" ")[0] in _REMOVERS
+
+
+def _may_make(step: Command) -> list[str]:
+    """The words of which a folder that it makes could be named."""
+    return [] if step.program in ("cd", "pushd", "test", "ls", "echo", "rm") else re.findall(r"\w+", step.text)

@@ -124,7 +124,7 @@ def _launch(outer: Command, launcher: Launcher, words: Sequence[str], names: lis
         options += arguments.options
         names += arguments.operands[:1] if remaining else []
         words = list(arguments.operands[1 if remaining else 0 :])
-    given, variables = Arguments(options, words), dict(outer.variables)
+    given, variables = Arguments(options, words), {}
     if given.has(*launcher.runs_nothing.split()):
         return
     assignments = given.values("-e", "--env") if launcher.remote else []
@@ -135,7 +135,7 @@ def _launch(outer: Command, launcher: Launcher, words: Sequence[str], names: lis
         variables[name] = Unknown(value) if isinstance(word, Unknown | Lazy) else value
     if file := given.value("--env-file", *(("-e", "-f") if outer.program.startswith("dotenv") else ())):
         variables["DOTENV_FILE"] = file
-    inner = replace(outer, variables=variables)
+    inner = replace(outer, variables=outer.variables | variables)
     if folder := given.value(*launcher.chdir.split()):
         inner = replace(inner, cwd=outer.moved(folder))
     if launcher.remote:
