@@ -49,7 +49,8 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
 
 def _relics(source: Source, project: Project) -> Iterator[Finding]:
     language = languages.language(source.kind) if source.role != "example" else None
-    for relic in source.new(Relic) if language else ():
+    relics = source.new(Relic) if name_of(source.path) != "setup.py" else []  # setuptools brings distutils back
+    for relic in relics if language else ():
         assert language is not None
         runtimes = [*language.runtimes(project, source.path), *newest(project, source.path, relic.runtime)]
         runtime = next((item for item in runtimes if item.oldest >= relic.removed), None)

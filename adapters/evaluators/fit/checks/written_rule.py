@@ -61,12 +61,19 @@ def _uses(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
         yield from ((f"adds {requirement.name}", line, "") for requirement, line in added)
         return
     terms, rest = _terms(rule.subject)
+    # "In components" means the folder of that name, where the project has one.
+    if (place := grammar("in-folder").fullmatch(rest)) and place["name"] in project.once(_folder_names):
+        terms, rest = terms if place["name"] in source.path.split("/") else [], ""
     # Any other words that follow narrow the rule to something that a name alone does not show.
     if not rest or re.match(r"(?i)(?:for|in|to|without|with subprocess)\b", rest):
         for name, is_code in terms:
             line = _find(source, name, is_code=is_code)
             if line and not _is_dead_letter(source, project, rule, name, is_code):
                 yield f"uses {name}", line, rest
+
+
+def _folder_names(project: Project) -> set[str]:
+    return {name for file in project.files for name in file.split("/")[:-1]}
 
 
 def _is_dead_letter(source: Source, project: Project, rule: Rule, name: str, is_code: bool) -> bool:

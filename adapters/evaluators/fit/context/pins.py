@@ -13,7 +13,7 @@ from epistemics.adapters.evaluators.fit.project import Project
 _IMAGE = r"image:\s*[\"']?(?:\S+/)?{}:(\d[\d.]*)"
 # The names of files, each with a pattern for a pinned version. `{}` stands for the runtime.
 PINS = {
-    r"\.{}-version|\.nvmrc": r"^\s*v?(\d[\d.]*)",
+    r"\.{}-version|\.nvmrc": r"^\s*(?:v|lts/)?(\d[\d.]*|[a-z]+$)",
     r"runtime\.txt|\.tool-versions|\.?mise\.toml|environment\.ya?ml": r"\b{}(?:js)?[-\s=\"']+(\d[\d.]*)",
     r"(?:serverless|template|app)\.ya?ml|.+\.tf": r"(?i)runtime\s*[:=]\s*[\"']?{}(?:js)?(\d[\d.]*)",
     r"(?:\.gitlab-ci|\.drone|config|bitbucket-pipelines|(?:docker-)?compose)\.ya?ml": _IMAGE,
@@ -22,8 +22,9 @@ PINS = {
     r"noxfile\.py": r"""(?i)\b{}\w*\s*=\s*\[?\s*["'](3\.\d+)""",
     r"(?:README|CONTRIBUTING|AGENTS|CLAUDE)\.\w+": r"(?i)^(?!.*\b(?:not|no|drop\w*|older|if)\b)"
     r".*\b(?:requires?|runs? on|supports?|targets?) {}(?:\.?js)? v?(\d+(?:\.\d+)*)",
-    r"tox\.ini": r"^\s*env_?list\s*=.*?\bpy\{?(3\.?\d+)",
+    r"tox\.ini": r"^\s*env_?list\s*=(?:.|\n[ \t])*?\bpy\{?(3\.?\d+)",
 }
+NODE_NAMES = {"fermium": "14", "gallium": "16", "hydrogen": "18", "iron": "20", "jod": "22", "krypton": "24"}
 
 
 def pinned(project: Project, path: str, name: str, nearer_than: str | None = None) -> list[Runtime]:
@@ -48,7 +49,8 @@ def newest(project: Project, path: str, name: str) -> list[Runtime]:
 def _pins(project: Project, name: str) -> list[tuple[str, Runtime]]:
     """Each with the folder that it speaks for. A pin of the major version alone is its latest release."""
     found = []
-    for number, stated in _stated(project, name.lower()):
+    for given, stated in _stated(project, name.lower()):
+        number = NODE_NAMES.get(given, given)
         oldest = version(re.sub(r"^3(?=\d)", "3.", number))[:2] if name == "Python" else version(number)
         if name == "Node" and re.fullmatch(r"v?\d+(?:\.x)?", number):
             oldest += (LATEST,)
@@ -62,7 +64,7 @@ def _stated(project: Project, tool: str) -> Iterator[tuple[str, Citation]]:
         for file in project.named(names.replace("{}", tool)):
             if not re.search({"python": r"\.nvmrc", "node": r"tox|pyproject|ruff"}[tool], name_of(file)):
                 for found in re.finditer(pattern.replace("{}", tool), project.text(file) or "", re.MULTILINE):
-                    yield found[1], project.cite(file, re.escape(found[0].strip()))
+                    yield found[1], project.cite(file, re.escape(found[0].strip().rpartition("\n")[2].strip()))
     for file in dockerfiles(project):
         for stage in stages(project.text(file) or ""):
             if image := re.search(rf"(?:^|[/:]){tool}(?:js)?:?(\d[\d.]*)", stage.image):

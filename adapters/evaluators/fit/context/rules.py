@@ -136,7 +136,8 @@ def _prohibition(found: re.Match[str], before: str, stated: Citation) -> Rule | 
     if found.re is grammar("do-not") and grammar("describing").search(where):
         return None
     verb = found.groupdict().get("verb") or what.partition(" ")[0]
-    if found.re is grammar("hands-off") or grammar("editing").search(verb) or re.match("(?i)changes to|edits to", what):
+    if found.re is grammar("hands-off") or grammar("editing").search(verb) or grammar("changes").match(what):
+        what = grammar("changes").sub("", what)
         return Rule("no-edit", _edited(what, f"{where} {before}"), stated, (), allowed)
     thing, *scope = grammar("scope").split(what, 1)
     only_in = _places(" ".join([*scope, grammar("advice").sub("", where)]))

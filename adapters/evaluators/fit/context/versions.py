@@ -8,8 +8,9 @@ from epistemics.adapters.evaluators.fit.facts import Requirement, Unreadable, Ve
 from epistemics.adapters.evaluators.fit.layout import name_of
 from epistemics.adapters.evaluators.fit.project import Project
 
-# Yarn's lock has a format of its own, and pnpm's is YAML too large to parse in good time.
+# Two have a format of their own, and pnpm's is YAML too large to parse in good time.
 _ENTRIES = {
+    "constraints.txt": r"(?m)^([\w.-]+)==(\d[\d.]*)",
     "yarn.lock": r'(?m)^"?(@?[^@\s]+)@.*\n  version:? "?(\d[\d.]*)',
     "pnpm-lock.yaml": r"(?m)^  '?/?(@?[^@\s]+)@(\d[\d.]*)",
 }
@@ -56,7 +57,7 @@ def _locked(project: Project, file: str) -> dict[str, list[str]]:
     versions: dict[str, list[str]] = {}
     if pattern := _ENTRIES.get(name_of(file)):
         for name, number in dict.fromkeys(re.findall(pattern, project.text(file) or "")):
-            versions.setdefault(name, []).append(number)
+            versions.setdefault(name.lower(), []).append(number)
         return versions
     try:
         data = project.data(file)

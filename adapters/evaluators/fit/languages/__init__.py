@@ -38,6 +38,7 @@ _FAMILIES = {"Python": "Python", "JavaScript": "JavaScript", "component": "JavaS
 _SHEBANGS = {"shell": r"#!.*\b(?:ba|da|a)?sh\b", "Python": r"#!.*\bpython"}
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,30}://(?:[^\s/@]{1,200}@)?([A-Za-z0-9][\w.-]*)(?::(\d{2,5}))?(?=[/?\s\"']|$)")
 _HOST_AND_PORT = re.compile(r"([a-z][\w-]*|127\.0\.0\.1):(\d{4,5})(?:/\S*)?")
+_DSN = re.compile(r"\bhost=([a-z][\w.-]*) (?:\w+=\S+ ){0,5}port=(\d{4,5})\b")
 
 
 def kind(path: str, text: str = "") -> str | None:
@@ -68,9 +69,9 @@ def facts(path: str, text: str) -> list[Fact]:
         read: list[Fact] = list(getattr(import_module(f"{__name__}.{module}"), function)(path, text))
     except RecursionError:
         raise Unreadable("it nests too deeply") from None
-    for fact in [fact for fact in read if isinstance(fact, Text) and fact.kind == "string" and ":" in fact.value]:
-        bare = _HOST_AND_PORT.fullmatch(fact.value)
-        for host, port in [bare.groups()] if bare else _URL.findall(fact.value):
+    for fact in [fact for fact in read if isinstance(fact, Text) and fact.kind == "string"]:
+        bare = _HOST_AND_PORT.fullmatch(fact.value) or _DSN.search(fact.value)
+        for host, port in [bare.groups()] if bare else _URL.findall(fact.value) if "://" in fact.value else ():
             read.append(Address(host, int(port) if port else None, line=fact.line))
     return list(dict.fromkeys(read))
 

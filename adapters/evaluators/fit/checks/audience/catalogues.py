@@ -12,7 +12,8 @@ from epistemics.adapters.evaluators.fit.layout import folder_of
 from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
 
 _CODES = "ar|bg|ca|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nb|nl|no|pl|pt|ro|ru|sv|th|tr|uk|ur|vi|zh|cn|kr"
-LOCALE = re.compile(rf"(?i)(?:^|(?<=[/._-]))(?:{_CODES})(?:[-_][a-z]{{2,4}})?(?=/|\.\w+$)")
+_REGIONAL = "(?-i:[a-z]{2,3}[-_][A-Z]{2})"
+LOCALE = re.compile(rf"(?i)(?:^|(?<=[/._-]))(?:(?:{_CODES})(?:[-_][a-z]{{2,4}})?|{_REGIONAL})(?=/|\.\w+$)")
 
 
 def incomplete(source: Source, project: Project) -> Iterator[Result]:

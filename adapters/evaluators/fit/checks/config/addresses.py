@@ -69,6 +69,9 @@ def _between_services(source: Source, project: Project, address: Address) -> Mis
     if named := [service for service in known if address.host in service.hosts]:
         service = named[0]
         inside = service.published.get(address.port or 0) or service.usual_port
+        if not inside and address.port and not _mentioned_elsewhere(source, project, address.port):
+            exposed = [int(port) for port in strings(dig(service.settings, "expose", default=[])) if port.isdecimal()]
+            inside = next(iter([*service.published.values(), *exposed]), None)
         settings = [value for key, value in dig(service.settings, default={}).items() if key != "ports"]
         spelt = str(address.port) in " ".join(strings(settings))
         if address.port and inside and address.port not in (inside, *service.published.values()) and not spelt:
@@ -126,8 +129,12 @@ def _not_ours(source: Source, project: Project, port: int) -> Misfit | None:
 def _mentioned(source: Source, project: Project, port: int) -> bool:
     """Anywhere but as an address to connect to in this very file."""
     own = re.search(rf"(?<!localhost:)(?<!\.1:)\b{port}\b", source.text) or f":{port}" in source.before
+    return bool(own) or _mentioned_elsewhere(source, project, port)
+
+
+def _mentioned_elsewhere(source: Source, project: Project, port: int) -> bool:
     files = [*(file for file in project.changed if file != source.path), *project.mentioning(source.path, str(port))]
-    return bool(own) or any(re.search(rf"\b{port}\b", project.text(file) or "") for file in files)
+    return any(re.search(rf"\b{port}\b", project.text(file) or "") for file in files)
 
 
 def _ports(project: Project, service: Service) -> Citation:

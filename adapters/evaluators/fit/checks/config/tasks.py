@@ -75,7 +75,7 @@ def copies(source: Source, project: Project) -> Iterator[Result]:
     for line in source.added_lines if source.kind == "Dockerfile" else ():
         found = re.fullmatch(r"COPY (?:\./)?([\w./-]+\.\w+) \S+", line.strip())
         elsewhere = project.named(re.escape(name_of(found[1]))) if found else []
-        if found and elsewhere and not any(f"/{file}".endswith(f"/{found[1]}") for file in elsewhere):
+        if found and elsewhere and not any(f"/{file}".endswith(f"/{found[1]}") for file in project.files):
             problem = f"copies {found[1]}, but that file is at {elsewhere[0]}"
             direction = f"Copy {elsewhere[0]} instead", "The image is built."
             yield _finding(source, line, problem, [project.cite(elsewhere[0])], "The build fails.", direction)

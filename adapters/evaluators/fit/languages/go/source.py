@@ -59,6 +59,9 @@ def _features(tree: Tree, uses: Sequence[Use]) -> Iterator[Feature]:
     found = [("type parameters", "1.18", node) for node in tree.of("type_parameter_list")]
     found += [("any", "1.18", node) for node in tree.of("type_identifier") if text(node) == "any"]
     found += [("range over an integer", "1.22", node) for node in tree.of("range_clause") if _counts(tree, node)]
+    functions = {text(node, "name") for node in tree.of("function_declaration") if "(yield " in text(node)}
+    ranges = (node for node in tree.of("range_clause") if text(node, "right").partition("(")[0] in functions)
+    found += [("range over a function", "1.23", node) for node in ranges]
     for call in tree.of("call_expression"):
         if text(call, "function").endswith((".Handle", ".HandleFunc")) and _ROUTE.match(text(call, "arguments")):
             found.append(("a method in a route pattern", "1.22", call))

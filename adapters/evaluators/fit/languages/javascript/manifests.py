@@ -15,7 +15,7 @@ from epistemics.adapters.evaluators.fit.project import Project
 FOR_USE = ("dependencies", "peerDependencies", "optionalDependencies")
 BUNDLERS = """vite webpack rollup esbuild parcel next nuxt astro tsup tsdown unbuild react-scripts @angular/core expo
     react-native @sveltejs/kit @vercel/ncc microbundle wrangler browserify @docusaurus/core gatsby""".split()
-_FRONT_ENDS = ("react-dom", "vue", "svelte", "preact", "solid-js", "@angular/core", "lit")
+_FRONT_ENDS = ("react", "react-dom", "vue", "svelte", "preact", "solid-js", "@angular/core", "lit")
 _BROWSER = re.compile(r"(?i)\b(chrome|firefox|safari|ios)(?:_saf)?\s*(?:>=?\s*)?(\d[\d.]*)")
 
 
@@ -48,11 +48,20 @@ def compiler_options(project: Project, path: str) -> dict[str, tuple[Any, str]]:
 
 def runtimes(project: Project, path: str) -> list[Runtime]:
     """Polyfills, which core-js brings, put every built-in within reach."""
-    if has(project, path, ["core-js"]):
+    if _ships_with(project, path, ["core-js"]):
         return []
-    in_browser = has(project, path, _FRONT_ENDS) and role(path) == "source" and not re.search(r"\b(server|api)\b", path)
+    is_client = role(path) == "source" and not re.search(r"\b(server|api)\b", path)
+    in_browser = is_client and _ships_with(project, path, _FRONT_ENDS)
     found = _browsers(project, path) if role(path) == "source" else []
     return found + _compiler(project, path) + ([] if in_browser else _node(project, path))
+
+
+def _ships_with(project: Project, path: str, names: Sequence[str]) -> bool:
+    """An application bundles what it has for development. A library that others install does not."""
+    data = dig(project.data(file), default={}) if (file := project.nearest(path, "package.json")) else {}
+    if role(path) != "source" or data.get("private") or not data.keys() & {"exports", "files"}:
+        return has(project, path, names)
+    return any(name in dig(data, key, default={}) for key in FOR_USE for name in names)
 
 
 def _node(project: Project, path: str) -> list[Runtime]:

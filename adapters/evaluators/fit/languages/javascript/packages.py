@@ -26,6 +26,7 @@ BUILT_IN = """assert async_hooks buffer child_process cluster console constants 
 SUPPLIED = ("vscode", "bun", "k6", "meteor", "@theme", "@site", "@docusaurus", "@generated", "server-only")
 COMPANIONS = {"@jest/globals": "jest", "vue": "nuxt", "h3": "nuxt", "@eslint/js": "eslint"}
 _NAME = re.compile(r"(?:@[\w.-]+/)?[A-Za-z0-9][\w.-]*(?=/|$)")
+_UNBUNDLED = re.compile(r"node (?:\S+ )*(?:\./)?(?:src/|(?:app|index|main|server)\.[cm]?js)")
 _ALIAS_FILES = r"(?:vite|vitest|webpack|jest|babel|rollup|svelte|craco)\.config\.\w+"
 
 
@@ -51,10 +52,19 @@ class Declared:
             used = any(name in dig(data, key, default={}) for key in (*FOR_USE, "peerDependenciesMeta"))
             if name in listed or used:
                 stated = self.project.cite(manifest, rf'"{re.escape(name)}"\s*:')
-                as_it_is = re.match(r"node (?:\S+ )*(?:\./)?src/", dig(data, "scripts", "start", default=""))
+                as_it_is = _UNBUNDLED.match(dig(data, "scripts", "start", default=""))
                 development = not used and (bool(as_it_is) or not has(self.project, self.path, BUNDLERS))
-                return Requirement(name, stated, *bounds(str(listed.get(name, ""))), development)
+                spec, catalog = self._looked_up(name, str(listed.get(name, "")))
+                return Requirement(name, stated, *bounds(spec), development, lock=catalog)
         return None
+
+    def _looked_up(self, name: str, spec: str) -> tuple[str, Citation | None]:
+        """pnpm may keep the versions of a whole workspace in a catalog."""
+        if not spec.startswith("catalog:") or not (file := self.project.nearest(self.path, "pnpm-workspace.yaml")):
+            return spec, None
+        keys = ("catalogs", which) if (which := spec.removeprefix("catalog:")) else ("catalog",)
+        found = dig(self.project.data(file), *keys, name, default="")
+        return found, self.project.cite(file, rf"{re.escape(name)}\W+{re.escape(found)}")
 
     def modules(self, requirement: Requirement) -> list[str]:
         return [requirement.name]

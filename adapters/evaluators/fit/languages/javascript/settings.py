@@ -26,6 +26,10 @@ def _variables(tree: Tree) -> Iterator[Setting]:
         elif text(node, "object") in holders and not _is_optional(node):
             name = text(node, "property") or literal(node.child_by_field_name("index"))
             yield from [Setting(name, line=tree.line(node))] if name else []
+    for pair in tree.of("pair") if "process.env" in tree.source else ():  # a schema that it is parsed with
+        is_required = re.match(r"(?s)z\.(?!.*(?:optional|default|nullish|catch)\()", text(pair, "value"))
+        if is_required and re.fullmatch(r"[A-Z][A-Z_\d]+", text(pair, "key")):
+            yield Setting(text(pair, "key"), line=tree.line(pair))
     for call in tree.of("call_expression") if "Env(" in tree.source or "OrThrow" in tree.source else ():
         if found := re.fullmatch(
             r"""(?:(?:must|require)\w*Env|[\w.]+\.getOrThrow)\(['"]([A-Z_\d]+)['"]\)""", text(call)

@@ -52,13 +52,21 @@ def of(tree: Tree, names: Names, imported: Sequence[Import], uses: Sequence[Use]
 def _syntax(tree: Tree) -> Iterator[tuple[str, Version, Node]]:
     for kind, pattern, name, since in SYNTAX:
         yield from ((name, since, node) for node in tree.of(kind) if re.match(pattern, text(node)))
-    for node in tree.of("binary_operator"):
-        if text(node, "operator") == "|" and any(child.type == "dictionary" for child in node.children):
+    for node in tree.of("binary_operator", "augmented_assignment"):
+        is_bar = text(node, "operator") in ("|", "|=")
+        if is_bar and any(_is_dictionary(tree, child) for child in node.named_children):
             yield "| between dictionaries", (3, 9), node
     for node in tree.of("interpolation"):
         mark = text(node.parent.children[0] if node.parent else None).lstrip("rRfFtT")
         if mark in text(node, "expression"):
             yield "the same quotes inside an f-string", (3, 12), node
+
+
+def _is_dictionary(tree: Tree, node: Node) -> bool:
+    """Itself, or a name that the file assigns nothing else to."""
+    assigned = tree.of("assignment") if node.type == "identifier" else []
+    values = [item.children[-1] for item in assigned if text(item, "left") == text(node)] or [node]
+    return all(value.type in ("dictionary", "dictionary_comprehension") for value in values)
 
 
 def _annotations(tree: Tree, names: Names) -> Iterator[tuple[str, Version, Node]]:

@@ -153,7 +153,9 @@ def _setup_py(path: str, text: str) -> Manifest:
             continue
     used, development = _extras(dig(given, "extras_require", default={}))
     development += strings([given.get("tests_require"), given.get("setup_requires")])
-    requirements = strings(given["install_requires"]) + used if "install_requires" in given else None
+    needs_nothing = "extras_require" in given and not re.search(r"install_requires|\*\*", text)
+    is_known = "install_requires" in given or needs_nothing
+    requirements = strings(given.get("install_requires")) + used if is_known else None
     return Manifest(path, requirements, development, str(given.get("python_requires", "")), [str(given.get("name"))])
 
 

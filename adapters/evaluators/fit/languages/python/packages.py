@@ -17,6 +17,7 @@ from epistemics.adapters.evaluators.fit.tables import table
 
 # Tools that are there wherever the code that imports them runs.
 TAKEN_FOR_GRANTED = ("setuptools", "pip", "nox")
+LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "constraints.txt")
 
 _AFFIXES = re.compile(r"^(?:python|py|standard)-|-(?:python|py|binary|headless|slim|cpu|gpu|client|sdk|lts)$")
 _RECORDS = "lib/python*/site-packages/*.dist-info/RECORD"
@@ -34,7 +35,7 @@ class Declared:
         top = module.partition(".")[0]
         if not top or stdlib.is_standard(top) or top in TAKEN_FOR_GRANTED or top in self.own:
             return None
-        if not self.requirement(module) and top in self.project.once(_local_modules):
+        if not self.requirement(module) and any(map(self._reaches, self._homes(top))):
             return None
         return next(_providers(module), top)
 
@@ -47,11 +48,21 @@ class Declared:
         return [*known, *(name.partition("-")[0] for name in _spellings(self.project, requirement.name) if name)]
 
     def installed(self, requirement: Requirement) -> Requirement:
-        return locked(self.project, requirement, "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock")
+        return locked(self.project, requirement, *LOCKS)
 
     def version_for(self, package: str) -> str | None:
         compiled = re.search(r"pip-compile|pip compile|uv export|--hash=", self.project.text(self.stated.path) or "")
-        return "" if self.stated.path.endswith((".toml", ".txt", ".in", "Pipfile")) and not compiled else None
+        is_plain = not compiled and not self._homes(package)  # by its name alone, a sibling would come from the index
+        return "" if is_plain and self.stated.path.endswith((".toml", ".txt", ".in", "Pipfile")) else None
+
+    def _homes(self, module: str) -> Sequence[str]:
+        return self.project.once(_local_modules).get(module, ())
+
+    def _reaches(self, home: str) -> bool:
+        """One package of a workspace does not get another for nothing."""
+        ours, theirs = self.stated.path, self.project.nearest(f"{home}/_", "pyproject.toml") or ""
+        is_nested = ours.startswith(folder_of(theirs)) or theirs.startswith(folder_of(ours))
+        return is_nested or name_of(ours) != "pyproject.toml"
 
 
 def dependencies(project: Project, path: str) -> Declared | None:
@@ -124,14 +135,15 @@ def _squashed(name: str) -> str:
     return re.sub(r"[-_.]", "", name).lower()
 
 
-def _local_modules(project: Project) -> set[str]:
-    """Whatever can be imported by a bare name from some folder: a module or package that is not inside a package."""
-    names, paths = set(), {file for file in project.files if file.endswith((".py", ".pyi", ".pyx"))}
+def _local_modules(project: Project) -> dict[str, list[str]]:
+    """Whatever can be imported by a bare name, with its paths: a module or package that is not inside a package."""
+    names: dict[str, list[str]] = {}
+    paths = {file for file in project.files if file.endswith((".py", ".pyi", ".pyx"))}
     while paths:
         for path in paths:
             parent = folder_of(path)
             if f"{parent}__init__.py" not in project.files or name_of(parent[:-1]) in ("", "src", "tests", "test"):
-                names.add(name_of(path).partition(".")[0])
+                names.setdefault(name_of(path).partition(".")[0], []).append(path)
         paths = {folder_of(path)[:-1] for path in paths} - {""}
     return names
 
