@@ -65,8 +65,9 @@ class Driver:
                     # It ended without us. The world may have moved since, and its release may be spent.
                     draft = self.ledger.again(draft)
                     yield from self._carry_on(draft)
+                step = draft.step()
                 self.ledger.commit(draft, claim=stays)
-                return draft.step(), bool(draft.records)
+                return step, bool(draft.records)
         raise Fault(f"the run changed under us {ATTEMPTS} times, so nothing was saved; try again")
 
     def _carry_on(self, draft: Draft) -> Work[None]:

@@ -15,17 +15,20 @@ from epistemics.fsm.model import Model
 from epistemics.fsm.run import C, Run, Scope
 from epistemics.fsm.step import Answer, Request, Step
 from epistemics.fsm.table import THEN, End, Exchange, Silent, Table, Waiting
+from epistemics.fsm.trusted import trusted
 from epistemics.fsm.values import replace
 
 Move = tuple[Run[C], list[Record]]
 
 _BLANK = Memory()
+_step = trusted(Step)
 
 
 class Engine(Generic[C]):
     def __init__(self, table: Table[C]) -> None:
         self.table = table
         self._machine = Machine(table)
+        self._leaves_on = {state.name: THEN if isinstance(state, Silent) else None for state in table.states}
 
     @cached_property
     def codec(self) -> TypeAdapter[Run[C]]:
@@ -40,16 +43,16 @@ class Engine(Generic[C]):
         assert given.scope is not None
         case = self.case(given.scope, self.table.subject.parse(given.body, "the start of a run"))
         run = Run(case=replace(case, memory=Memory(given.recalled)), state=self.table.states[0].name, since=at, seq=1)
-        return self._settle(run, [self._record(run, None, START, given, at, {})], at)
+        settled, records = self._travel(run, self._leaves_on[run.state], None, at)
+        return settled, [self._record(run, None, START, given, at), *records]
 
     def advance(self, run: Run[C], trigger: str, given: Input, at: datetime) -> Move[C]:
-        """Take one input, then every silent transition, up to the next request or the end."""
         if trigger in (FAULT, REFUSE, RESUME):
             return self._remark(run, trigger, given, at)
         replies = {**run.replies, given.request: given.digest} if given.request and given.digest else run.replies
-        case = replace(run.case, memory=Memory(given.recalled), after_fault=run.fault is not None)
-        run, record = self._move(replace(run, case=case, replies=replies, fault=None), trigger, given, at)
-        return self._settle(run, [record], at)
+        memory = Memory(given.recalled) if given.recalled else _BLANK
+        case = replace(run.case, memory=memory, after_fault=run.fault is not None)
+        return self._travel(replace(run, case=case, replies=replies, fault=None), trigger, given, at)
 
     def waiting(self, run: Run[C]) -> Waiting | None:
         state = self.table.state[run.state]
@@ -63,7 +66,7 @@ class Engine(Generic[C]):
 
     def step(self, run: Run[C]) -> Step:
         state, tasks = self.table.state[run.state], run.case.tasks
-        return Step(
+        return _step(
             run=run.case.scope.run,
             protocol=self.table.name,
             session=run.case.scope.session,
@@ -78,21 +81,23 @@ class Engine(Generic[C]):
             **self.table.view(run.case, state),
         )
 
-    def _settle(self, run: Run[C], records: list[Record], at: datetime) -> Move[C]:
-        while isinstance(self.table.state[run.state], Silent):
-            run, record = self._move(run, THEN, None, at)
-            records.append(record)
-        return self._open_request(run, replace(run.case, memory=_BLANK, after_fault=False), at), records
-
-    def _move(self, run: Run[C], trigger: str, given: Input | None, at: datetime) -> tuple[Run[C], Record]:
-        edge, guards = self._machine.fire(run.state, trigger, run.case)
-        case, action = run.case, edge.row.action
-        if action and given:
-            case = action(case, self.table.inputs.get(trigger, Answer).parse(given.body, "the input"))
-        elif action:
-            case = action(case)
-        moved = replace(run, case=case, state=edge.row.dest, seq=run.seq + 1)
-        return moved, self._record(moved, run, trigger, given, at, guards)
+    def _travel(self, run: Run[C], trigger: str | None, given: Input | None, at: datetime) -> Move[C]:
+        """Take one input, then every silent transition, up to the next request or the end."""
+        case, state, seq, records = run.case, run.state, run.seq, []
+        id, name = case.scope.run, self.table.name
+        while trigger:
+            edge, guards = self._machine.fire(state, trigger, case)
+            before, action, dest, seq = case, edge.row.action, edge.row.dest, seq + 1
+            if action and given:
+                case = action(case, self.table.inputs.get(trigger, Answer).parse(given.body, "the input"))
+            elif action:
+                case = action(case)
+            tasks = () if before.tasks is case.tasks else _task_changes(before, case)
+            memory = case.memory.changes[len(before.memory.changes) :]
+            records.append(Record(FORMAT, id, name, seq, at, state, trigger, guards, dest, given, tasks, memory))
+            state, trigger, given = dest, self._leaves_on[dest], None
+        case = replace(case, memory=_BLANK, after_fault=False)
+        return self._open_request(replace(run, case=case, state=state, seq=seq), at), records
 
     def _remark(self, run: Run[C], trigger: str, given: Input, at: datetime) -> Move[C]:
         """Put on record something that happened to a run without moving it."""
@@ -101,52 +106,31 @@ class Engine(Generic[C]):
             noted = replace(noted, fault=Problem.parse(given.body, "a fault").message)
         elif trigger == RESUME:
             noted = replace(noted, fault=None)
-        return noted, [self._record(noted, run, trigger, given, at, {})]
+        return noted, [self._record(noted, run.state, trigger, given, at)]
 
-    def _open_request(self, run: Run[C], case: C, at: datetime) -> Run[C]:
+    def _record(self, run: Run[C], source: str | None, trigger: str, given: Input, at: datetime) -> Record:
+        """The record of an input that took no edge."""
+        id = run.case.scope.run
+        return Record(FORMAT, id, self.table.name, run.seq, at, source, trigger, {}, run.state, given, (), ())
+
+    def _open_request(self, run: Run[C], at: datetime) -> Run[C]:
         waiting = self.waiting(run)
         if waiting is None:
-            return replace(run, case=case, request=None, about=None, since=at)
+            return replace(run, request=None, about=None, since=at)
         exchange = waiting.exchange
-        about = exchange.about(case) if exchange.about else None
+        about = exchange.about(run.case) if exchange.about else None
         if about is not None and about == run.about:
-            return replace(run, case=case)  # The same question is still open, so an answer on its way still counts.
+            return run  # The same question is still open, so an answer on its way still counts.
         asks = exchange.kind == "ask"
         endless = asks and run.questions > 0 and run.questions % limits.QUESTIONS == 0
         return replace(
             run,
-            case=case,
             request=f"{exchange.kind}-{run.requests + 1}",
             about=about,
             since=at,
             requests=run.requests + 1,
             questions=run.questions + asks,
             fault=f"{run.questions} questions were asked with no end" if endless else None,
-        )
-
-    def _record(
-        self,
-        run: Run[C],
-        before: Run[C] | None,
-        trigger: str,
-        given: Input | None,
-        at: datetime,
-        guards: dict[str, bool],
-    ) -> Record:
-        case, earlier = run.case, (before or run).case
-        return Record(
-            FORMAT,
-            case.scope.run,
-            self.table.name,
-            run.seq,
-            at,
-            before.state if before else None,
-            trigger,
-            guards,
-            run.state,
-            given,
-            () if earlier.tasks is case.tasks else _task_changes(earlier, case),
-            case.memory.changes[len(earlier.memory.changes) :],
         )
 
 

@@ -71,7 +71,7 @@ class Intake:
             self.ledger.feed(draft, REFUSE, refused)
             self.ledger.commit(draft)
             raise BadInput(f"the reply was refused and {request} stays open: {verdict.refusal}")
-        self._enter(draft, verdict, given.model_copy(update={"by": ",".join([*served, by]), "usage": tuple(spent)}))
+        self._enter(draft, verdict, replace(given, by=",".join([*served, by]), usage=tuple(spent)))
         yield from self.evaluate(draft)
 
     def evaluate(self, draft: Draft) -> Work[None]:
@@ -140,8 +140,7 @@ class Intake:
         return exchange.admit(draft.run.case, offers, self.workspace(draft.run.case.scope.cwd))
 
     def _enter(self, draft: Draft, verdict: Verdict, given: Input) -> None:
-        admitted = given.model_copy(update={"body": verdict.input, "rejected": verdict.rejected})
-        self.ledger.feed(draft, verdict.trigger, admitted)
+        self.ledger.feed(draft, verdict.trigger, replace(given, body=verdict.input, rejected=verdict.rejected))
 
 
 def metered(data: object, spent: list[Usage]) -> object:

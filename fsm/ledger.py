@@ -101,7 +101,7 @@ class Ledger:
             session=run.case.scope.session,
             waiting=draft.waiting is not None,
             key=table.key(run.case),
-            body=draft.engine.codec.serializer.to_json(run).decode(),
+            body=draft.engine.codec.serializer.to_json(run, exclude_defaults=True).decode(),
         )
         lines = [record.line() for record in draft.records]
         self.store.commit(snapshot, lines, changes)
@@ -117,4 +117,4 @@ class Ledger:
         topics = list(dict.fromkeys(engine.table.topics(case, given.body)))
         if not topics or not (notes := self.store.recall(topics)):
             return given
-        return given.model_copy(update={"recalled": tuple(sorted(notes, key=lambda note: (note.topic, note.key)))})
+        return replace(given, recalled=tuple(sorted(notes, key=lambda note: (note.topic, note.key))))

@@ -45,7 +45,8 @@ class Usage(Model):
     cost: float | None = None  # in US dollars, where the price is known
 
 
-class Input(Model):
+@dataclass(kw_only=True)
+class Input:
     """All that a machine learns from outside in one move."""
 
     by: str

@@ -91,13 +91,13 @@ def take_json(value: object, depth: int = 0) -> object:
     """Mask every string in a reply, or refuse it for its size."""
     if isinstance(value, str):
         return take_text(value, "a field of the reply")
-    if not isinstance(value, (dict, list, tuple, Mapping)):
+    if value is None or isinstance(value, int) or not isinstance(value, (dict, list, tuple, Mapping)):
         return value
     if depth >= limits.NESTING or len(value) > limits.FINDINGS:
         raise BadInput(f"a reply may nest {limits.NESTING} deep and list {limits.FINDINGS:,} entries; send less")
-    if isinstance(value, Mapping):
-        return {mask(str(key)): take_json(item, depth + 1) for key, item in value.items()}
-    return [take_json(item, depth + 1) for item in value]
+    if isinstance(value, (list, tuple)):
+        return [take_json(item, depth + 1) for item in value]
+    return {mask(str(key)): take_json(item, depth + 1) for key, item in value.items()}
 
 
 def _hide_fields(fields: dict[str, object]) -> dict[str, object]:

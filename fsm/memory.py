@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 _encode = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+_quote: Callable[[Any], str] = json.encoder.encode_basestring_ascii
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,11 @@ class Memory:
 
 def digest(*parts: object) -> str:
     """A short, stable name for some JSON values."""
-    return hashlib.sha256(_encode(parts).encode()).hexdigest()[:24]
+    try:
+        text = f"[{', '.join(map(_quote, parts))}]"  # the same JSON for strings, without starting an encoder
+    except TypeError:
+        text = _encode(parts)
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 @lru_cache(maxsize=256)  # A move names the same few topics again and again.

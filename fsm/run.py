@@ -57,21 +57,25 @@ class Case(Generic[T]):
 
     @property
     def open_tasks(self) -> tuple[T, ...]:
-        return tuple(task for task in self.tasks if task.is_open)
+        return tuple([task for task in self.tasks if task.is_open])
 
     @property
     def surfaced(self) -> T | None:
-        return next((task for task in self.tasks if task.status == "in_progress"), None)
+        for task in self.tasks:
+            if task.status == "in_progress":
+                return task
+        return None
 
     @property
     def current(self) -> T:
         """The task in front of the user, for the states that always have one."""
-        assert self.surfaced is not None
-        return self.surfaced
+        task = self.surfaced
+        assert task is not None
+        return task
 
     def with_tasks(self, *changed: T) -> Self:
         by_id = {task.id: task for task in changed}
-        return replace(self, tasks=tuple(by_id.get(task.id, task) for task in self.tasks))
+        return replace(self, tasks=tuple([by_id.get(task.id, task) for task in self.tasks]))
 
 
 C = TypeVar("C", bound=Case[Any])

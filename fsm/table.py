@@ -25,16 +25,14 @@ ANY_WAIT = "any waiting state"
 R = TypeVar("R")
 
 
-@dataclass(frozen=True)
-class Offer(Generic[R]):
+class Offer(NamedTuple, Generic[R]):
     """A well-formed reply, not yet admitted. `observed` marks our own checks, which cite what they saw."""
 
     reply: R
     observed: bool = False
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """What may enter the machine. With a `refusal` nothing does, and the request stays open."""
 
     trigger: str

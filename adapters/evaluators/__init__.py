@@ -62,7 +62,7 @@ class _Served(Mapping[str, Evaluator]):
     def __getitem__(self, name: str) -> Evaluator:
         if name not in self:
             raise KeyError(name)
-        if not isinstance(chosen := self._chosen.get(name, Choice(name)), Choice):
+        if not isinstance(chosen := self._chosen[name] if name in self._chosen else Choice(name), Choice):
             return chosen
         require_extra()
         from epistemics.adapters.models.evaluator import ModelEvaluator

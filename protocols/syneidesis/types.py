@@ -104,4 +104,4 @@ class Audit(Case[GapTask]):
 
     @property
     def own_tasks(self) -> tuple[GapTask, ...]:
-        return tuple(task for task in self.tasks if task.carried_from is None)
+        return tuple([task for task in self.tasks if task.carried_from is None])

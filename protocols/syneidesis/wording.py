@@ -5,6 +5,7 @@ from functools import cache
 from epistemics.fsm.evidence import Evidence
 from epistemics.fsm.step import Option, Question, ScanRequest, Task, TraceEntry, View
 from epistemics.fsm.table import State
+from epistemics.fsm.trusted import trusted
 from epistemics.protocols.counting import count
 from epistemics.protocols.prose import action_line, cite, one_line, paragraphs, says
 from epistemics.protocols.syneidesis import guards, rules
@@ -28,6 +29,9 @@ SUMMARIES = {
     "blocked": "No answer came and the stakes are high, so this waits for one.",
 }
 
+_scan_request, _question = trusted(ScanRequest), trusted(Question)
+_task, _trace_entry = trusted(Task), trusted(TraceEntry)
+
 
 def sources(audit: Audit) -> dict[str, str]:
     texts = (judgment.answer.text for judgment in audit.judgments)
@@ -40,7 +44,7 @@ def scan_request(audit: Audit) -> ScanRequest:
     texts = sources(audit)
     if says(f"{texts['said']}\n{texts['answer']}", rules.UNCERTAINTY):
         focus.append(WIDEN)
-    return ScanRequest(
+    return _scan_request(
         form="plan" if decision.boundary else "command",
         sources=texts,
         boundary=decision.boundary,
@@ -76,7 +80,7 @@ def question(audit: Audit) -> Question:
     if len(audit.open_tasks) < len(audit.tasks):
         total += f", {len(audit.open_tasks)} still open"
     before = "Before going ahead: " if intensity == "heavy" else ""
-    return Question(
+    return _question(
         task=task.id,
         context=paragraphs(
             [lead, f"{total}.{' The stakes are high.' if high else ''}"],
@@ -129,7 +133,7 @@ def view(audit: Audit, state: State) -> View:
         stakes=rules.stakes(audit) if audit.weighed else None,
         tasks=_tasks(audit),
         trace=tuple(
-            TraceEntry(
+            _trace_entry(
                 task=task,
                 subject=subjects[task],
                 answer=str(answer.option),
@@ -146,7 +150,7 @@ def view(audit: Audit, state: State) -> View:
 def _tasks(audit: Audit) -> tuple[Task, ...]:
     waits = rules.blockers(audit)
     return tuple(
-        Task(
+        _task(
             id=task.id,
             subject=task.subject,
             status=task.status,

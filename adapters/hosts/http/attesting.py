@@ -16,6 +16,7 @@ from epistemics.fsm.log import Input, Usage
 from epistemics.fsm.loops import Work
 from epistemics.fsm.masking import mask, take_json, take_text
 from epistemics.fsm.table import Offer
+from epistemics.fsm.values import replace
 from epistemics.protocols.epharmoge.types import Adapted, Result
 
 OBSERVERS = (EMBEDDED, Attested.name)  # the evaluators of a run that look at live state, and so live with the agent
@@ -39,7 +40,7 @@ class CallersLedger(Ledger):
 
     def feed(self, draft: Draft, trigger: str, given: Input) -> None:
         if given.by in OBSERVERS and given.channel is None:
-            given = given.model_copy(update=self.scans)
+            given = replace(given, **self.scans)
         super().feed(draft, trigger, given)
 
 
@@ -65,8 +66,8 @@ class Attesting(Intake):
                 raise BadInput(f"the attestation was refused and {request} stays open: {verdict.refusal}")
             seen = verdict.input
         rejected = tuple(Rejection(subject=mask(item.subject), reason=mask(item.reason)) for item in data.rejected)
-        attested = {"body": seen, "rejected": rejected, "usage": take_usage(data.usage)}
-        self.ledger.feed(draft, data.trigger, given.model_copy(update=attested))
+        attested = replace(given, body=seen, rejected=rejected, usage=take_usage(data.usage))
+        self.ledger.feed(draft, data.trigger, attested)
         yield from ()
 
 
