@@ -101,7 +101,8 @@ def take_json(value: object, depth: int = 0) -> object:
 
 
 def _hide_fields(fields: dict[str, object]) -> dict[str, object]:
-    secret = {name for name, value in fields.items() if isinstance(value, str) and re.search(f"(?i){_NAME}$", name)}
+    cued = (name for name, value in fields.items() if isinstance(value, str) and _ANY_CUE.search(name.casefold()))
+    secret = {name for name in cued if re.search(f"(?i){_NAME}$", name)}
     return fields | dict.fromkeys(secret, MASK)
 
 
