@@ -10,13 +10,18 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-# For each package, the modules and functions that it imports at once, and seldom uses.
+# Each module, the package that imports it at once and seldom uses it, and the function that it takes, if any.
 SELDOM_USED = {
-    "dataclasses": {"copy", "inspect"},
-    "epistemics": {"filecmp", "glob", "hmac", "importlib.util.find_spec", "tempfile"},
-    "pathlib": {"urllib.parse.quote_from_bytes"},
-    "subprocess": {"locale", "signal"},
-    "tree_sitter_bash": {"importlib.resources.files"},
+    "copy": ("dataclasses", ()),
+    "filecmp": ("epistemics", ()),
+    "glob": ("epistemics", ()),
+    "hmac": ("epistemics", ()),
+    "importlib.resources": ("tree_sitter_bash", ("files",)),
+    "inspect": ("dataclasses", ()),
+    "locale": ("subprocess", ()),
+    "signal": ("subprocess", ()),
+    "tempfile": ("epistemics", ()),
+    "urllib.parse": ("pathlib", ("quote_from_bytes",)),
 }
 
 _import_now = builtins.__import__
@@ -38,11 +43,11 @@ def _import(
     fromlist: Sequence[str] = (),
     level: int = 0,
 ) -> object:
-    if globals and not level and (seldom := SELDOM_USED.get(str(globals.get("__name__")).partition(".")[0])):
-        if not fromlist and name in seldom:
-            return _Module(name)
-        if fromlist and all(f"{name}.{function}" in seldom for function in fromlist):
-            return SimpleNamespace(**{function: partial(_call, name, function) for function in fromlist})
+    if name in SELDOM_USED and globals and not level:
+        package, functions = str(globals.get("__name__")).partition(".")[0], tuple(fromlist or ())
+        if SELDOM_USED[name] == (package, functions):
+            deferred = {function: partial(_call, name, function) for function in functions}
+            return SimpleNamespace(**deferred) if functions else _Module(name)
     return _import_now(name, globals, locals, fromlist, level)
 
 
