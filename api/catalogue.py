@@ -1,7 +1,9 @@
 """The protocols and checks that we ship, and what can be done with them that needs no store."""
 
 import os
+import secrets
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +18,14 @@ from epistemics.protocols.syneidesis.machine import SYNEIDESIS
 
 ENGINES: Mapping[str, Engine[Any]] = {"syneidesis": Engine(SYNEIDESIS), "epharmoge": Engine(EPHARMOGE)}
 COMMAND_NAMES = {"gap": "syneidesis", "contextualize": "epharmoge"}
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_run_id() -> str:
+    return secrets.token_hex(6)
 
 
 def checks(cwd: str | os.PathLike[str] = ".") -> list[Listed]:

@@ -2,11 +2,9 @@
 
 import json
 import os
-import secrets
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +16,7 @@ from epistemics.adapters.evaluators.embedded import EmbeddedEvaluator
 from epistemics.adapters.stores import open_store
 from epistemics.adapters.workspace.folder import Folder
 from epistemics.adapters.workspace.git import Repository
-from epistemics.catalogue import ENGINES
+from epistemics.catalogue import ENGINES, new_run_id, now
 from epistemics.fsm.driver import Driver
 from epistemics.fsm.errors import BadInput
 from epistemics.fsm.intake import Intake
@@ -77,7 +75,7 @@ class Operations:
         self._trusts_relayed = configured.trust_relayed
         self._owns_store = isinstance(store, str)
         self._store = open_store(store) if isinstance(store, str) else store
-        self._ledger = Ledger(ENGINES, self._store, now=lambda: datetime.now(UTC), new_id=lambda: secrets.token_hex(6))
+        self._ledger = Ledger(ENGINES, self._store, now, new_run_id)
         parts = self._ledger, _joined(Attested(), served), (EMBEDDED, Attested.name), Folder, timeout
         editing = choose_editor(configured.editor if editor is None else editor)
         self._driver: Driver | Remote

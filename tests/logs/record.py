@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from unittest import mock
 
-from epistemics import BadInput, Client, Fault, MemoryStore, operations
+from epistemics import BadInput, Client, Fault, MemoryStore, catalogue
 from epistemics.adapters.evaluators.embedded import EmbeddedEvaluator
 from tests.logs.transcript import transcript
 from tests.player import HIGH, LOW, MEDIUM, Player, cite, gap, mismatch
@@ -181,8 +181,8 @@ def record(scenario):
     """The lines of every run in the scenario, with nothing in them left to chance."""
     ids = (f"run{number}" for number in count(1))
     with (
-        mock.patch.object(operations, "datetime") as clock,
-        mock.patch.object(operations.secrets, "token_hex", lambda _: next(ids)),
+        mock.patch.object(catalogue, "datetime") as clock,
+        mock.patch.object(catalogue.secrets, "token_hex", lambda _: next(ids)),
         mock.patch.object(MemoryStore, "secret", lambda _: b"not a secret"),
     ):
         clock.now.return_value = datetime(2026, 1, 1, tzinfo=UTC)

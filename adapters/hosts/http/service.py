@@ -1,9 +1,7 @@
 """What callers may do, whether by the API or the web inbox. It keeps nothing: the store has it all."""
 
-import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 from epistemics.adapters.evaluators.attested import Attested
@@ -22,7 +20,7 @@ from epistemics.adapters.hosts.http.logs import log
 from epistemics.adapters.hosts.http.tokens import Caller as Caller
 from epistemics.adapters.hosts.http.tokens import Role, Tokens
 from epistemics.adapters.stores.shared import SharedStore
-from epistemics.catalogue import ENGINES
+from epistemics.catalogue import ENGINES, new_run_id, now
 from epistemics.fsm.driver import Driver
 from epistemics.fsm.errors import BadInput, EpistemicsError, UnknownRun
 from epistemics.fsm.intake import Intake
@@ -179,7 +177,7 @@ class Service:
         return Driver(ledger, Intake(ledger, evaluators, OBSERVERS, NoFiles))
 
     def _ledger(self, caller: Caller, **options: Any) -> CallersLedger:
-        return CallersLedger(ENGINES, self.store, lambda: datetime.now(UTC), _new_id, caller, **options)
+        return CallersLedger(ENGINES, self.store, now, new_run_id, caller, **options)
 
     def _review(self, run: str) -> Review | None:
         with suppress(UnknownRun):
@@ -208,10 +206,6 @@ def _done(caller: Caller, work: Work[Step]) -> Step:
 
 
 def _scope(caller: Caller, body: bodies.Start) -> Scope:
-    run = _new_id()
+    run = new_run_id()
     session = prefix(require(caller, "agent")) + (session_name(body.session) if body.session else run)
     return Scope(run, session, mask(body.cwd), tuple(body.evaluator.split(",")), caller.name, roams=True)
-
-
-def _new_id() -> str:
-    return secrets.token_hex(6)
