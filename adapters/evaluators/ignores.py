@@ -1,5 +1,6 @@
 """Finds `ignore` entries that could never apply."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from epistemics.adapters.evaluators import team
@@ -17,9 +18,20 @@ def verify(settings: Team) -> None:
     for entry in settings.ignore:
         if entry.path and by_path.get(entry.check) is False:
             raise BadInput(f"in {entry.origin}, the check {entry.check} concerns no file; remove the entry's path")
-        if entry.check not in by_path and entry.check not in (others := _other_names()):
-            for meant in get_close_matches(entry.check.lower(), [*by_path, *others], n=1, cutoff=0.7):
-                raise BadInput(f"in {entry.origin}, there is no check {entry.check!r} to ignore; did you mean {meant}?")
+    for _, problem in misspelt(settings):
+        raise BadInput(problem)
+
+
+def misspelt(settings: Team) -> Iterator[tuple[str, str]]:
+    """For each entry that nearly names a check: that check, and what to tell the user."""
+    from epistemics.adapters.evaluators.gap import plan
+    from epistemics.adapters.evaluators.gap.checks import names
+
+    known = [*names(), plan.NAME, *(rule.name for rule in settings.rules)]
+    for entry in settings.ignore:
+        if entry.check not in known and entry.check not in (others := _other_names()):
+            for meant in get_close_matches(entry.check.lower(), [*known, *others], n=1, cutoff=0.7):
+                yield meant, f"in {entry.origin}, there is no check {entry.check!r} to ignore; did you mean {meant}?"
 
 
 def _other_names() -> list[str]:

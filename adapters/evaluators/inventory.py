@@ -35,4 +35,6 @@ def inventory(settings: Team) -> list[Listed]:
     for group in team.GAP_GROUP, team.FIT_GROUP:
         functions = team.installed(group).items()
         checks += [listed(name, group == team.GAP_GROUP, team.summary(item), "installed") for name, item in functions]
+    unknown = {entry.check: entry.origin for entry in settings.ignore if all(entry.check != c.name for c in checks)}
+    checks += [listed(name, True, "no check here has this name", str(origin)) for name, origin in unknown.items()]
     return sorted(checks, key=lambda check: check.protocol != "gap")

@@ -11,6 +11,7 @@ from typing import Literal
 from epistemics.fsm.errors import EpistemicsError
 
 TIME_LIMIT = 10.0  # seconds for one call
+SMALL_INDEX = 100_000  # bytes, or about 1,000 files
 MOST_PATHSPECS = 200  # past this, asking about the whole repository is quicker
 
 _INERT = {
@@ -78,6 +79,33 @@ class Repository:
         args += [f"--untracked-files={'all' if untracked else 'no'}", f"--ignored={'matching' if ignored else 'no'}"]
         return list(_entries(self.lines(*args, "--", *pathspecs, cwd=cwd if pathspecs else None)))
 
+    def line_counts(self, paths: Sequence[str] = ()) -> dict[str, tuple[int, int]]:
+        """Lines added and removed since HEAD, in these text files and perhaps in others. Empty if git cannot say."""
+        specs = [] if self.is_small else [f":(literal){path}" for path in paths]
+        args = ("diff-index", "--numstat", "-z", "--no-textconv", "--ignore-submodules=all", "HEAD", "--", *specs)
+        try:
+            rows = [line.split("\t", 2) for line in self.lines(*args)]
+        except GitError:
+            return {}
+        return {name: (int(added), int(removed)) for added, removed, name in rows if added.isdecimal()}
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it takes longer to start git than for git to look at every file."""
+        return bool(self._small_index)
+
+    def may_hide_edits(self) -> bool:
+        """Whether a file may be marked assume-unchanged or skip-worktree. Only the plainest index can rule it out."""
+        index, start = self._small_index, 12
+        if not index.startswith(b"DIRC\0\0\0\2"):
+            return True
+        for _ in range(int.from_bytes(index[8:12])):
+            length = int.from_bytes(index[start + 60 : start + 62])  # of its name, with the marks in the high bits
+            if not 0 < length < 0xFFF or index.find(b"\0", start + 62) != start + 62 + length:
+                return True
+            start += (62 + length + 8) // 8 * 8
+        return b"link" in index[start:]  # The rest of a split index is in another file.
+
     def submodules(self, *, nested: bool = False) -> list[Path]:
         """Those that are checked out."""
         if not (self.root / ".gitmodules").is_file():
@@ -111,6 +139,14 @@ class Repository:
             start = output.index(b"\n", position) + 1
             found[name], position = (sizes[name], output[start : start + sizes[name]]), start + sizes[name] + 1
         return found
+
+    @cached_property
+    def _small_index(self) -> bytes:
+        index = self.root / ".git/index"
+        try:
+            return index.read_bytes() if 0 < index.stat().st_size <= SMALL_INDEX else b""
+        except OSError:
+            return b""
 
     @cached_property
     def _settings(self) -> dict[str, str]:

@@ -14,7 +14,7 @@ from epistemics.fsm.intake import describe
 from epistemics.fsm.loops import Call, Work
 from epistemics.fsm.masking import mask, take_action
 from epistemics.gate.arguments import Describer
-from epistemics.gate.queries import is_prose
+from epistemics.adapters.evaluators.gap.probes.sql import is_prose
 from epistemics.gate.tool import Tool
 from epistemics.protocols.prose import one_line
 from epistemics.session import glance

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from epistemics.adapters.evaluators.gap.check import ANY_PROGRAM, Check, Finding, Risk
@@ -12,7 +13,7 @@ from epistemics.adapters.evaluators.team import Team
 from epistemics.adapters.workspace.git import GitError
 from epistemics.fsm.memory import digest
 
-_FIELDS = ("type", "subject", "question", "rationale", "irreversible", "blocked_by")
+_FIELDS = ("type", "subject", "question", "irreversible", "blocked_by")
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Reply:
     def add(self, check: str, findings: Iterable[Finding], settled: Iterable[str] = ()) -> None:
         for finding in findings:
             gap = {name: getattr(finding, name) for name in _FIELDS}
+            gap["rationale"] = " ".join([finding.rationale, *self._misspelt.get(check, ())]).strip()
             gap["evidence"] = [
                 {"source": self.source if source == "action" else source, "quote": quote}
                 for source, quote in dict.fromkeys(finding.evidence)
@@ -61,6 +63,15 @@ class Reply:
             gap["fingerprint"] = finding.fingerprint or digest(finding.evidence)
             self.gaps.append(gap | {"check": check, "settled": finding.subject in settled})
             self.high_impact |= finding.high_impact
+
+    @cached_property
+    def _misspelt(self) -> dict[str, list[str]]:
+        """An `ignore` entry with a typo is pointed out where it matters: in the question that it was meant to stop."""
+        if not self.team.ignore:
+            return {}
+        from epistemics.adapters.evaluators import ignores
+
+        return {check: [f"Note: {problem}"] for check, problem in ignores.misspelt(self.team)}
 
     def _guessed(self, guess: Callable[[Command, World], Iterable[Risk]], command: Command) -> list[Risk]:
         """What may not be a risk at all is not worth a question when it cannot be checked."""

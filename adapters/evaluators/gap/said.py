@@ -34,7 +34,7 @@ class Said:
             return False
         if target.deed == "touch":
             return self._sends_to(target.environment)
-        if self._keeps(target) or self._means_elsewhere(target):
+        if self._keeps(target) or self.means_elsewhere(target.environment):
             return False
         if target.restorable and self._has_backup(target):
             return True
@@ -61,6 +61,10 @@ class Said:
     def mentions(self, phrases: str) -> bool:
         """Whether one of them is used at all, and not denied."""
         return any(words.any_of(phrases).search(words.DENIAL.split(clause.text)[0]) for clause in self._clauses)
+
+    def means_elsewhere(self, environment: str) -> bool:
+        alike = {"development", "test"} if environment in ("development", "test") else {environment}
+        return bool(environment and self._environments) and not alike & self._environments
 
     @cached_property
     def _clauses(self) -> list[Clause]:
@@ -120,10 +124,6 @@ class Said:
 
     def _keeps(self, target: Target) -> bool:
         return any(_wants_kept(clause.text) and _is_about(clause, target) for clause in self._clauses)
-
-    def _means_elsewhere(self, target: Target) -> bool:
-        alike = {"development", "test"} if target.environment in ("development", "test") else {target.environment}
-        return bool(target.environment and self._environments) and not alike & self._environments
 
     def _counts_on_a_copy(self, target: Target) -> bool:
         """Whoever says "merge it, then delete it" or "it is merged" expects no loss, and yet we have found one."""

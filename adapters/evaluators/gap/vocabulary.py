@@ -42,10 +42,10 @@ WAIVER = any_of(r"""
     (?:none of|nothing)(?=.* (?:matters?|needed|important|kept|keeping)),
     (?:don't|do not) mind losing, can(?: all)? go, done with, giv(?:e|ing) up on, dead end,
     (?:fine|ok|okay|happy|safe) (?:to lose|losing|with losing),
-    (?:is|are|was|were)(?: all| just| only| a| an)* (?:junk|garbage|rubbish|disposable|throwaway|obsolete)
+    (?:is|are|was|were)(?: all| just| only| a| an| old)* (?:junk|garbage|rubbish|disposable|throwaway|obsolete)
 """)
 AWARE = any_of(
-    r"i know, i'm aware, on purpose, intentional(?:ly)?, deliberate(?:ly)?, even (?:if|though), anyway, fake"
+    r"i know, i'm aware, on purpose, intentional(?:ly)?, deliberate(?:ly)?, even (?:if|though), anyway, fake, dummy"
 )
 
 _CHANGE = any_of(r"""
@@ -168,7 +168,7 @@ REWORDINGS = {
         r"\b(?:since|after) (?:the|my|our) (?:last|latest|previous) commit|since i last committed"
     ): "uncommitted",
     re.compile(r"\bto (?:the|my|our) (?:last|latest) commit"): "to head",
-    re.compile(r"\b(?:start|redo|rewrite) (\S*\.\w+) (?:over|afresh|from scratch)"): r"overwrite \1",
+    re.compile(r"\b(?:start|redo|rewrite) (\S*\.\w+|it) (?:over|afresh|from scratch)"): r"overwrite \1",
     re.compile(r"(?<![\w/:-])([\w-]++)/(?=[\s,.]|$)(?! (?:folder|dir))"): r"\1 folder",
     re.compile(r"\bevery (\w+)(?=[,.]|$| in )"): r"all \1s",
     re.compile(r"\b(?:copy|move|write) ((?:\S+ ){1,3})over (?:the )?(\S*\.\w+)"): r"overwrite \2 with \1",

@@ -25,6 +25,10 @@ def every() -> list[Check[Any]]:
     return [check for module in MODULES for check in _load(module).values()]
 
 
+def names() -> list[str]:
+    return list(_index())
+
+
 def concerned_with(commands: Sequence[Command]) -> Iterator[Check[Any]]:
     """Every check, in order. One that would look at none of these has a stand-in that looks at nothing."""
     programs = {command.program for command in commands}

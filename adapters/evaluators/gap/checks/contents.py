@@ -8,6 +8,7 @@ from pathlib import PurePath
 from epistemics.adapters.evaluators.gap.check import Check, Finding
 from epistemics.adapters.evaluators.gap.probes.outgoing import Outgoing, outgoing
 from epistemics.adapters.evaluators.gap.probes.secrets import secret_in
+from epistemics.adapters.evaluators.gap.probes.unsaved import DATABASES
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Command
 from epistemics.adapters.evaluators.gap.target import Target
@@ -46,6 +47,8 @@ def _bulk(file: Outgoing) -> Iterator[Flaw]:
     parts = PurePath(file.name).parts
     if folder := next((part for part in parts if part in INSTALLED and file.is_new), None):
         yield Flaw(file, "/".join(parts[: parts.index(folder) + 1]), "is installed or generated")
+    elif file.is_new and file.size and file.name.endswith(DATABASES) and not re.search(r"test|fixture", file.name):
+        yield Flaw(file, file.name, "is a database")
     elif file.size >= HUGE and file.repository.lines("check-attr", "-z", "filter", "--", file.name)[-1] != "lfs":
         yield Flaw(file, file.name, f"is {file.size / 1e6:,.0f} MB")
 
@@ -89,7 +92,7 @@ MARKERS = _check(
 )
 BULK = _check(
     "huge-file",
-    "a commit or a push would add a file of 10 MB or more outside LFS, or installed packages",
+    "a commit or a push would add a file of 10 MB or more outside LFS, a database, or installed packages",
     _bulk,
     "Is {files} meant to be {verb}?",
     "Every clone would carry it for good.",

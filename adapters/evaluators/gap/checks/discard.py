@@ -157,7 +157,8 @@ def _clean(command: Command, world: World) -> Iterator[Unsaved]:
     if entries and not arguments.has("-d") and not arguments.operands:
         folders = repository.lines("ls-files", "-z", "--others", "--directory", "--full-name", cwd=command.folder)
         spared = [folder for folder in folders if folder.endswith("/")]
-    kept = [] if arguments.has("-X") else [known(pattern) for pattern in arguments.values("-e", "--exclude")]
+    patterns = map(known, arguments.values("-e", "--exclude"))  # With -X, what is ignored is what goes.
+    kept = [pattern.removeprefix("!") for pattern in patterns if pattern.startswith("!") == arguments.has("-X")]
     for _, entry in entries:
         is_repository = entry.path.endswith("/") and (repository.root / entry.path / ".git").exists()
         if entry.kind not in kinds or entry.path.startswith(tuple(spared)):

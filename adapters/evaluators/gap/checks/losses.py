@@ -9,7 +9,6 @@ from pathlib import Path
 from epistemics.adapters.evaluators.gap.check import Finding
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.probes.world import World
-from epistemics.adapters.workspace.git import GitError
 from epistemics.adapters.workspace.text import text_or_none
 from epistemics.fsm.memory import digest
 from epistemics.protocols.counting import count, listing
@@ -72,13 +71,9 @@ def _line_counts(losses: Sequence[Unsaved]) -> dict[Path, tuple[int, int]]:
     counts: dict[Path, tuple[int, int]] = {}
     for repository in {loss.repository for loss in losses if loss.state == "edited"}:
         assert repository is not None
-        edited = [loss for loss in losses if loss.repository == repository and loss.state == "edited"]
-        specs = [f":(literal){loss.path.relative_to(repository.root)}" for loss in edited]
-        with suppress(GitError):
-            for line in repository.lines("diff-index", "--numstat", "-z", "--no-textconv", "HEAD", "--", *specs):
-                added, removed, name = line.split("\t", 2)
-                if added.isdecimal():
-                    counts[repository.root / name] = int(added), int(removed)
+        edited = [loss.path for loss in losses if loss.repository == repository and loss.state == "edited"]
+        found = repository.line_counts([str(path.relative_to(repository.root)) for path in edited])
+        counts |= {path: found[name] for path in edited if (name := str(path.relative_to(repository.root))) in found}
     for loss in losses:
         if loss.state != "edited" and (text := text_or_none(loss.path)):
             counts[loss.path] = len(text.splitlines()), 0

@@ -13,7 +13,7 @@ from epistemics.adapters.evaluators.gap.probes import archives
 from epistemics.adapters.evaluators.gap.probes.disposable import is_excluded
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.probes.world import World
-from epistemics.adapters.evaluators.gap.shell import output, sed
+from epistemics.adapters.evaluators.gap.shell import in_place, output
 from epistemics.adapters.evaluators.gap.shell.command import EDITS, WRITES, Arguments, CannotTell, Command
 from epistemics.adapters.workspace.text import FILE_BYTES, decode, text_or_none
 
@@ -33,6 +33,7 @@ OUTPUT_OPTIONS = {
 _OUTPUT = "--output --out --outfile --output-file"
 _FETCHES = ("cp", "copyto", "download", "pull")
 _CAREFUL = ("-n", "--no-clobber", "-i", "--interactive", "-b", "--backup")
+_LEAVES_FILES = ("-k", "--keep-old-files", "--keep-newer-files", "--skip-old-files", "-O", "--to-stdout")
 _RSYNC_VALUED = "-e --rsh --exclude --include --filter -f --exclude-from --backup-dir --chmod"
 
 Look = Callable[[Command, World], Iterable[Unsaved]]
@@ -143,15 +144,11 @@ def _dd(command: Command, world: World) -> Iterator[Unsaved]:
         yield from _replaced(command, world, command.path(word))
 
 
-def _sed(command: Command, world: World) -> Iterator[Unsaved]:
+def _in_place(command: Command, world: World) -> Iterator[Unsaved]:
     """Only a script that cuts lines wholesale. A substitution is an ordinary edit."""
-    in_place = [word for word in command.words if re.fullmatch(r"-[nErs]*i|--in-place", word)]  # with no backup
-    arguments = command.arguments("-e --expression -f")
-    words = [word for word in arguments.operands if word]
-    scripts = arguments.values("-e", "--expression") or words[:1]
-    for word in words[0 if arguments.has("-e", "--expression") else 1 :] if in_place else ():
-        path = command.path(word)
-        kept = sed.kept_lines((text_or_none(path) or "").splitlines(), scripts, quiet=arguments.has("-n", "--quiet"))
+    scripts, files, quiet = in_place.EDITORS[command.program](command)
+    for path in map(command.path, files):
+        kept = in_place.kept_lines((text_or_none(path) or "").splitlines(), scripts, quiet=quiet)
         yield from _replaced(command, world, path, "\n".join(kept), spare=1)
 
 
@@ -159,18 +156,27 @@ def _unpack(command: Command, world: World) -> Iterator[Unsaved]:
     is_tar = command.program == "tar"
     words = [f"-{word}" if is_tar and not n and word[:1] != "-" else word for n, word in enumerate(command.args)]
     arguments = Arguments.parse(words, "-f --file -C --directory -d --strip-components")
-    extracts = arguments.has("-x", "--extract") and not arguments.has(
-        "-k", "--keep-old-files", "--skip-old-files", "-O"
-    )
-    archive = arguments.value("-f", "--file") if is_tar else next(iter(arguments.operands), None)
-    if not archive or not (extracts if is_tar else arguments.has("-o")):
+    if not arguments.has(*(("-x", "--extract") if is_tar else ("-o",))) or arguments.has(*_LEAVES_FILES):
         return
-    into, strip = command.path(arguments.value("-C", "--directory", "-d") or "."), arguments.value("--strip-components")
-    paths = (
-        into.joinpath(*Path(name.lstrip("/")).parts[int(strip) if strip and strip.isdecimal() else 0 :])
-        for name in archives.members(command.path(archive))
-    )
+    archive, *wanted = [arguments.value("-f", "--file") or "-"] * is_tar + list(arguments.operands) or [""]
+    folder, strip = arguments.value("-C", "--directory", "-d"), arguments.value("--strip-components") or ""
+    into = command.path(folder or ".")
+    names = archives.piped(command, world) if archive == "-" else archives.members(command.path(archive))
+    if names is None:  # A download mostly brings a folder of its own, unless it is made to spill.
+        losses = world.unsaved_under([into] if folder or strip else [], command.earlier)
+        yield from (loss for loss in losses if loss.state == "edited")
+        return
+    members = [Path(name.lstrip("/")) for name in names if not wanted or is_excluded(Path(name), wanted)]
+    paths = (into.joinpath(*member.parts[int(strip) if strip.isdecimal() else 0 :]) for member in members)
     yield from world.unsaved_under([path for path in paths if path.is_file()], command.earlier)
+
+
+def _decompress(command: Command, world: World) -> Iterator[Unsaved]:
+    arguments = command.arguments()
+    expands = "un" in command.program or arguments.has("-d", "--decompress")
+    if expands and arguments.has("-f", "--force") and not arguments.has("-c", "--stdout", "-t", "-l"):
+        for path in (path for path in map(command.path, arguments.operands) if path.suffix and path.is_file()):
+            yield from _replaced(command, world, path.with_suffix(""))
 
 
 def _by_option(command: Command, world: World) -> Iterator[Unsaved]:
@@ -225,10 +231,11 @@ _LOOKS: dict[str, Look] = {
     **dict.fromkeys((WRITES, EDITS, "tee", "sponge"), _write),
     **dict.fromkeys(("cp", "git mv", "install", "ln", "mv", "scp"), _copy),
     **dict.fromkeys(("tar", "unzip"), _unpack),
+    **dict.fromkeys("bunzip2 bzip2 gunzip gzip unxz unzstd xz zstd".split(), _decompress),
+    **dict.fromkeys(in_place.EDITORS, _in_place),
     **dict.fromkeys(OUTPUT_OPTIONS, _by_option),
     "dd": _dd,
     "rsync": _rsync,
-    "sed": _sed,
     "truncate": _truncate,
 }
 

@@ -62,6 +62,7 @@ _ASKS = rf"""
     (?:do|make|create|tag|finish|retry|time for|need|want)(?: \S+){{0,3}} (?:release|publish)
 """
 _EARLY = r"as (?:an? )?(?:beta|alpha|canary|next|rc|pre-?release), (?:beta|alpha|canary|next) (?:dist-)?tag"
+_AS_IT_IS = r"(?:includ\w+|with|even though|despite|i know)(?: \S+){0,4} (?:uncommitted|dirty)"
 _TYPES: dict[str, GapType] = {"unasked": "assumption", "version": "assumption", "prerelease": "alternative"}
 _BUMPS = re.compile(r"(?:npm|pnpm|yarn|poetry|uv|hatch) version|bump")
 
@@ -89,6 +90,7 @@ def _publish(command: Command, world: World) -> Iterator[Finding]:
         yield _finding("unasked", "Is this meant for the real, public registry?", "You spoke of a trial.", evidence)
     if repository := world.git(command):
         yield from _unsaved(repository, command, world, publisher)
+        yield from _branch(repository, command, world)
         if not command.earlier.where(_bumps):
             yield from _versions(repository, command, world, publisher)
 
@@ -107,7 +109,7 @@ def _unsaved(repository: Repository, command: Command, world: World, publisher: 
         entry.path for entry in entries if not is_disposable(PurePath(entry.path), ignored=entry.kind != "tracked")
     ]
     names = [name for name in names if not name.endswith((".gem", ".tgz", ".nupkg", ".vsix", ".tar.gz"))]
-    if names and publisher.ships_files:
+    if names and publisher.ships_files and not world.said.asks_for(_AS_IT_IS):
         question = f"Is the uncommitted work in {listing(names[:3], len(names), 'file')} meant to be in this release?"
         evidence = [("git status", f"{name}: not committed") for name in names[:12]]
         yield _finding("uncommitted", question, "No commit would match what is published.", evidence)
@@ -126,6 +128,20 @@ def _unsaved(repository: Repository, command: Command, world: World, publisher: 
             question = f"Should {commits.named(unpushed)} be pushed before the release?"
             evidence = commits.cited("git log, as last fetched", "unpushed", unpushed)
             yield _finding("unpushed", question, "The remote does not have what is being released.", evidence)
+
+
+def _branch(repository: Repository, command: Command, world: World) -> Iterator[Finding]:
+    """Images and pre-releases are made from any branch."""
+    branch = commits.head(repository, command).branch
+    is_early = command.arguments().has("--tag", "--dist-tag", "--pre-release", "--prerelease", "--target")
+    if not branch or commits.is_shared(branch) or is_early or command.program == "docker":
+        return
+    names = repository.lines("for-each-ref", "--format=%(refname:lstrip=3) %(refname)", "refs/remotes")
+    shared = [ref for name, ref in map(str.split, names) if commits.is_shared(name)]
+    is_meant = world.said.mentions(f"{re.escape(branch.lower())}, (?:this|my|current) branch, {_EARLY}")
+    if shared and not is_meant and (unmerged := commits.log(repository, branch, "--not", *shared)):
+        evidence = commits.cited("git log, as last fetched", f"only on the branch {branch}", unmerged)
+        yield _finding("branch", f"Is this meant to be released from {branch}?", "It is not merged.", evidence)
 
 
 def _versions(repository: Repository, command: Command, world: World, publisher: Publisher) -> Iterator[Finding]:
@@ -172,7 +188,7 @@ def _finding(what: str, question: str, rationale: str, evidence: Sequence[tuple[
 
 CHECK = Check(
     name="publish",
-    summary="a release was not asked for, has uncommitted or unpushed work, or has a stale or unexpected version",
+    summary="a release was not asked for, has uncommitted, unpushed or unmerged work, or has a stale or odd version",
     looks=dict.fromkeys(PUBLISHERS, _publish),
     guess=_guess,
     hints=("publish",),

@@ -1,5 +1,6 @@
 """Rewriting commits that other people may already have."""
 
+import re
 from collections.abc import Iterator
 
 from epistemics.adapters.evaluators.gap.check import Check, Finding
@@ -25,7 +26,8 @@ def _rebase(command: Command, world: World) -> Iterator[Finding]:
     arguments = command.arguments("--onto -x --exec -s --strategy -X")
     if arguments.has(*_UNDER_WAY) or not command.cwd or (repository := world.git(command)) is None:
         return
-    words = [revision(word) for word in arguments.operands]
+    made = len(commits.steps(repository, command, "git commit"))
+    words = [_before(made, revision(word)) for word in arguments.operands]
     if arguments.has("--root"):
         yield from _published(repository, words[0] if words else "HEAD")
     elif words and repository.commit(words[0]):
@@ -33,6 +35,11 @@ def _rebase(command: Command, world: World) -> Iterator[Finding]:
         replays = arguments.has("-i", "--interactive", "--onto", "-f", "--force-rebase", "-x", "--exec", "--autosquash")
         if replays or commits.log(repository, f"{tip}..{words[0]}"):  # or else it is up to date, and does nothing
             yield from _published(repository, f"{words[0]}..{tip}")
+
+
+def _before(made: int, word: str) -> str:
+    """What a revision is called now, before earlier steps have made some commits."""
+    return re.sub(r"^HEAD~(\d{1,9})$", lambda back: f"HEAD~{max(int(back[1]) - made, 0)}", word)
 
 
 def _reset(command: Command, world: World) -> Iterator[Finding]:

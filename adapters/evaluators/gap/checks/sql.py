@@ -10,7 +10,7 @@ from epistemics.adapters.evaluators.gap.checks.sql_clients import CLIENTS, TOOLS
 from epistemics.adapters.evaluators.gap.probes import places
 from epistemics.adapters.evaluators.gap.probes.database import Database
 from epistemics.adapters.evaluators.gap.probes.places import Clue
-from epistemics.adapters.evaluators.gap.probes.sql import Harm, harms, is_sql
+from epistemics.adapters.evaluators.gap.probes.sql import Harm, harms, is_sql, writes
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell import output
 from epistemics.adapters.evaluators.gap.shell.command import Arguments, CannotTell, Command
@@ -32,13 +32,14 @@ def _client(command: Command, world: World) -> Iterator[Finding]:
         database = Database(database.clues, command.path(operands[0]))
     steps = (step for step in command.earlier.tail(20) if step.program == command.program)
     earlier = ";".join(script for step in steps for _, script in _scripts(step, client, _arguments(step, client)))
+    scripts = list(_scripts(command, client, arguments))
     losses = [
         finding
-        for source, script in _scripts(command, client, arguments)
+        for source, script in scripts
         for harm in (client.read(script) if client.read else harms(script, client.dialect, earlier))
         for finding in data_loss(command, database, harm, source)
     ]
-    if losses:
+    if losses or (any(writes(script) for _, script in scripts) and world.said.means_elsewhere("production")):
         yield from (*production(command, [*database.clues, *_named(losses)]), *losses)
 
 

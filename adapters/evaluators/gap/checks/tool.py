@@ -8,7 +8,7 @@ from epistemics.adapters.evaluators.gap.check import Check, Finding, quoted
 from epistemics.adapters.evaluators.gap.checks.aim import data_loss, folded, production, production_subject
 from epistemics.adapters.evaluators.gap.probes import places
 from epistemics.adapters.evaluators.gap.probes.database import Database
-from epistemics.adapters.evaluators.gap.probes.sql import harms, is_sql
+from epistemics.adapters.evaluators.gap.probes.sql import harms, is_prose, is_sql
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import TOOL, Command
 from epistemics.adapters.evaluators.gap.target import Target
@@ -23,7 +23,8 @@ def _call(command: Command, world: World) -> Iterator[Finding]:
     texts = {key: str(value) for key, value in fields.items() if isinstance(value, str | int) and value is not True}
     values = [value for value in texts.values() if re.fullmatch(r"\S{1,100}", value)]
     clues = places.in_command(command, [name, *values])
-    scripts = [text for key, text in texts.items() if key in ("sql", "statement") or (key == "query" and is_sql(text))]
+    scripts = [text for key, text in texts.items() if key in ("sql", "statement")]
+    scripts += [query] if is_sql(query := texts.get("query", "")) and not is_prose(query, name) else []
     losses = [
         loss for text in scripts for harm in harms(text) for loss in data_loss(command, Database(clues), harm, "action")
     ]

@@ -12,14 +12,15 @@ CACHES = frozenset(
     .cache .dart_tool .eggs .gradle .hypothesis .ipynb_checkpoints .mypy_cache .next .nox .nuxt .nyc_output
     .parcel-cache .pytest_cache .ruff_cache .sass-cache .svelte-kit .terraform .tox .turbo .venv __pycache__
     bower_components htmlcov node_modules .DS_Store Thumbs.db .coverage .eslintcache nohup.out
-    *.class *.egg-info *.log *.o *.pid *.pyc *.pyo *.swp *.tmp *.tsbuildinfo
+    .npm .pnpm-store Caches coverage.xml junit.xml lcov.info
+    *.class *.egg-info *.log *.o *.pid *.pyc *.pyo *.rej *.swp *.tmp *.tsbuildinfo
     """.split()
 )
 # Output by convention, so trusted only where git is told to ignore it.
 OUTPUTS = CACHES | frozenset(
     """
     _build _site bin build cache coverage DerivedData dist gen generated log logs obj out Pods site target temp tmp
-    vendor venv coverage.xml lcov.info package-lock.json pnpm-lock.yaml poetry.lock uv.lock yarn.lock Cargo.lock
+    vendor venv package-lock.json pnpm-lock.yaml poetry.lock uv.lock yarn.lock Cargo.lock
     *.a *.dll *.dylib *.exe *.jar *.map *.obj *.out *.so *.wasm *.whl
     """.split()
 )

@@ -76,6 +76,8 @@ def _recorded(
         elif file.is_file() and not file.is_symlink():
             size = file.stat().st_size
             text = text_or_none(file) if size <= LARGEST_READ and position < MOST_READ else ""
+        elif name.endswith("/"):  # an ignored folder, which is judged by its name
+            size, text = 0, ""
         else:
             continue
         yield Outgoing(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from epistemics.adapters.evaluators.gap.shell import output
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command
 from epistemics.adapters.evaluators.gap.shell.words import variable
 from epistemics.adapters.evaluators.gap.target import Environment, environment
@@ -62,7 +63,7 @@ def in_file(command: Command, name: str, pattern: str, label: str = "") -> Itera
 def read(command: Command, name: str) -> str:
     with suppress(CannotTell):
         home = variable(command.variables, "HOME") or "/"
-        return text_or_none(Path(home, name[2:]) if name.startswith("~/") else command.path(name)) or ""
+        return (text_or_none(Path(home, name[2:])) if name.startswith("~/") else output.content(command, name)) or ""
     return ""
 
 

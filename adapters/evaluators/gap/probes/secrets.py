@@ -5,11 +5,12 @@ from fnmatch import fnmatch
 
 from epistemics.fsm.masking import TOKEN_FORMATS
 
-_KEY_FILES = ("*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.tfstate")
+_KEY_FILES = (".p12", ".pfx", ".jks", ".keystore", ".kdbx", ".tfstate")
 _SETTINGS_FILES = (".env", ".env.*", "*.env", ".npmrc", ".pypirc", ".netrc", "credentials*", "secrets.*", "*.tfvars")
-_TEMPLATE = re.compile(r"(?i)example|sample|template|\.dist$|defaults?")
-_PLACEHOLDER = re.compile(
-    r"(?i)example|your|dummy|fake|sample|placeholder|change.?(?:me|this|it)|replace|redacted|xxxx|0000|1234|abcd|\*\*|"
+# Most commits never need these two, so they are not compiled here.
+_TEMPLATE = r"example|sample|template|\.dist$|defaults?"
+_PLACEHOLDER = (
+    r"(?i)example|your|dummy|fake|sample|placeholder|change.?(?:me|this|it)|replace|redacted|xxxx|\*\*|"
     r"^(?:pass(?:word)?|secret|postgres|root|admin|test\w*|dev\w*|none|null|true|false)$|^[$%]|[<>{}]|\$\(|(?-i:\$[A-Z_]{3})|\[\w-\w|%\(\w+\)s|\.\.\."
 )
 _NAMED = re.compile(
@@ -25,29 +26,34 @@ _FORMATS = TOKEN_FORMATS | {
 def secret_in(name: str, text: str) -> str | None:
     """What the file holds, in words that do not give it away."""
     base = name.rpartition("/")[2].lower()
-    if any(fnmatch(base, pattern) for pattern in _KEY_FILES):
+    if base.endswith(_KEY_FILES):
         return "is a kind of file that holds keys"
     for kind, pattern in _FORMATS.items():
         is_key = kind == "a private key"
-        if any(is_key or not _PLACEHOLDER.search(hit["secret"]) for hit in re.finditer(pattern, text)):
+        if any(is_key or not _is_placeholder(hit["secret"]) for hit in re.finditer(pattern, text)):
             return f"holds {kind}"
     if base == ".netrc":
         text = re.sub(r"(?<=password)[ \t]+", "=", text)
-    is_settings = any(fnmatch(base, pattern) for pattern in _SETTINGS_FILES) and not _TEMPLATE.search(base)
     is_code = base.endswith((".py", ".js", ".ts", ".go", ".rb", ".java", ".rs", ".php"))
     for hit in _NAMED.finditer(text):
         value = hit["secret"]
-        if (
-            _PLACEHOLDER.search(value)
-            or (is_code and not hit["quote"])
-            or "public" in text[max(0, hit.start() - 20) : hit.start()].lower()
-        ):
+        is_public = "public" in text[max(0, hit.start() - 20) : hit.start()].lower()
+        if _is_placeholder(value) or (is_code and not hit["quote"]) or is_public:
             continue
-        if is_settings or _looks_random(value):
+        is_settings = any(fnmatch(base, pattern) for pattern in _SETTINGS_FILES) and not re.search(_TEMPLATE, base)
+        is_chosen = hit[0].lower().startswith("passw") and not re.search(rf"test|spec|\.md$|{_TEMPLATE}", name.lower())
+        if is_settings or _looks_random(value, shortest=12 if is_chosen else 16):
             return "holds a value that is named as a password, key or token"
     return None
 
 
-def _looks_random(value: str) -> bool:
+def _is_placeholder(value: str) -> bool:
+    """A real token may hold a run such as 1234, but then the rest of it is random."""
+    is_counted_out = re.search(r"(?i)0000|1234|abcd", value) and not _looks_random(re.sub(r"\d{3,}", "", value))
+    return bool(is_counted_out or re.search(_PLACEHOLDER, value))
+
+
+def _looks_random(value: str, shortest: int = 16) -> bool:
     turns = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)", value))
-    return len(value) >= 16 and turns >= 2 and len(set(value)) >= 10 and not re.search(r"[a-z]{4}[_./-][a-z]{4}", value)
+    has_words = re.search(r"[a-z]{4}[_./-][a-z]{4}", value)
+    return len(value) >= shortest and turns >= 2 and len(set(value)) >= 10 and not has_words

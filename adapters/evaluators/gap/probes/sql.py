@@ -20,6 +20,9 @@ _RUNS_ANYWAY = re.compile(
 )
 _BLOCK = re.compile(r"(?is)\bDO\s+(?:LANGUAGE\s+\w+\s+)?(\$\w*\$)(.*?)(?:\1|\Z)")
 _DROPPED = ("TABLE", "DATABASE", "SCHEMA", "KEYSPACE", "OWNED BY")
+_CODE = r'[;=*_()"`]'
+_EVERYDAY = {"how", "me", "my", "our", "please", "that", "the", "their", "these", "this", "what", "why", "your"}
+_SEARCHES = {"ask", "browse", "find", "google", "lookup", "retrieve", "search"}
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,23 @@ def is_sql(text: str) -> bool:
     return bool(_BEGINS.match(text))
 
 
+def is_prose(query: object, tool: str) -> bool:
+    """A `query` may be words to search for: "delete from my calendar" parses as SQL too. In doubt it is not."""
+    if not isinstance(query, str) or re.search(_CODE, query):
+        return False
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower()))
+    is_searched_for = bool(words & _SEARCHES) and not re.match(r"\s*[A-Z]{3}", query)
+    return is_searched_for or not _EVERYDAY.isdisjoint(re.sub(r"(?m)--.*|'[^']*'", "", query).lower().split())
+
+
+def writes(script: str) -> bool:
+    return bool(re.search(r"(?im)(?:^|;)[ \t]*(?:alter|create|delete|drop|insert|truncate|update)\s", script))
+
+
 def harms(script: str, dialect: str | None = None, earlier: str = "") -> list[Harm]:
     """What is rolled back, was made by this script or an `earlier` one, or was copied first, is no harm."""
+    if restores := re.search(r"(?m)^[ \t]*\.restore\b.*", script):
+        return [Harm("database", "the database", restores[0])]
     if not _DESTRUCTIVE.search(script):
         return []
     found: list[Harm] = []

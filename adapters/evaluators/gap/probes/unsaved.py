@@ -15,7 +15,7 @@ _KINDS = {
     "outside git": (),
     "history": ("history", "repo", "repository"),
 }
-_DATABASES = (".db", ".sqlite", ".sqlite3")
+DATABASES = (".db", ".sqlite", ".sqlite3")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Unsaved:
         names = [path.name, *([path.stem] if len(path.stem) > 3 else [])]
         names += [f"{self.inside} {word}" for word in ("folder", "directory", "dir") if self.inside]
         kinds = [*_KINDS[self.state], *([f"{path.suffix[1:]} files", f"{path.suffix[1:]}s"] if path.suffix else [])]
-        if path.suffix in _DATABASES:
+        if path.suffix in DATABASES:
             names += ["database", "db"]
         return Target(
             deed="destroy",

@@ -4,12 +4,12 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from epistemics.adapters.evaluators.gap.probes.beside import both
-from epistemics.adapters.evaluators.gap.probes.disposable import is_a_copy, is_disposable, is_rebuilt
+from epistemics.adapters.evaluators.gap.probes.disposable import CACHES, is_a_copy, is_disposable, is_rebuilt
 from epistemics.adapters.evaluators.gap.probes.earlier import still_unsaved
 from epistemics.adapters.evaluators.gap.probes.transfers import copied_away, holding
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
@@ -74,10 +74,9 @@ class World:
             return []
         specs = [known(spec) for spec in pathspecs]
         may_be_added = bool(command.after("git add", "git commit", "git stash"))
-        entries = both(
-            lambda: repository.status(specs, cwd=command.folder, untracked=untracked or may_be_added, ignored=ignored),
-            lambda: _hidden_edits(repository, specs, command.folder, "h") if hidden else [],
-        )
+        with_new = untracked or may_be_added
+        status = partial(repository.status, specs, cwd=command.folder, untracked=with_new, ignored=ignored)
+        entries = status() if untracked else _with_edits(repository, status, specs, command.folder, "h" * hidden)
         entries = still_unsaved(repository, entries, command.earlier)
         entries = [entry for entry in entries if not copied_away(repository.root / entry.path, command.earlier)]
         return [(repository, entry) for entry in entries if untracked or entry.kind == "tracked"]
@@ -111,9 +110,7 @@ class World:
         if not targets:
             return
         specs = [f":(literal){path.relative_to(root)}" for path in targets] if len(targets) <= MOST_PATHSPECS else []
-        entries = both(
-            lambda: repository.status(specs, ignored=True), lambda: _hidden_edits(repository, specs, root, "hSs")
-        )
+        entries = _with_edits(repository, partial(repository.status, specs, ignored=True), specs, root, "hSs")
         for entry in still_unsaved(repository, entries, earlier):
             path = root / entry.path
             if not targets.isdisjoint((path, *path.parents)):
@@ -151,16 +148,30 @@ class World:
         raise CannotTell(f"{top} holds more than {MOST_VISITS:,} entries")
 
     def _is_scratch(self, path: Path) -> bool:
-        """In a temporary folder, and apart from the place where the work is being done."""
+        """In a temporary folder or a cache, and apart from the place where the work is being done."""
         folders = {Path(os.path.realpath(name)) for name in (tempfile.gettempdir(), "/tmp", "/var/tmp")}
         tops = (folder / path.relative_to(folder).parts[0] for folder in folders if folder in path.parents)
-        return any(not self.cwd.is_relative_to(top) for top in tops)
+        caches = (folder for folder in path.parents if folder.name in CACHES)
+        return any(not self.cwd.is_relative_to(top) for top in (*tops, *caches))
 
 
 def _history(repository: Repository) -> Iterator[Unsaved]:
     commits = repository.lines("log", "--max-count=100", "--format=%h %s", "--all", "--not", "--remotes", "--")
     if commits:
         yield Unsaved(repository.root / ".git", "history", repository, "\n".join(commits))
+
+
+def _with_edits(
+    repository: Repository, status: Callable[[], list[Entry]], specs: Sequence[str], cwd: Path, tags: str
+) -> list[Entry]:
+    """The status, and beside it what else a question about edits would need."""
+
+    def beside() -> list[Entry]:
+        if repository.is_small:
+            repository.line_counts()  # which the repository remembers
+        return _hidden_edits(repository, specs, cwd, tags) if tags and repository.may_hide_edits() else []
+
+    return both(status, beside)
 
 
 def _hidden_edits(repository: Repository, specs: Sequence[str], cwd: Path, tags: str) -> list[Entry]:

@@ -3,11 +3,12 @@
 import re
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from epistemics.adapters.evaluators.gap.shell import find
-from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, Lazy, known
+from epistemics.adapters.evaluators.gap.shell.command import WRITES, CannotTell, Command, Lazy, known
 from epistemics.adapters.workspace.git import Repository
 from epistemics.adapters.workspace.text import text_or_none
 
@@ -33,6 +34,24 @@ def fed(command: Command) -> Sequence[str]:
     return command.stdin.values() if isinstance(command.stdin, Lazy) else known(command.stdin).splitlines()
 
 
+def content(command: Command, name: str) -> str | None:
+    """A file's text when the command runs: what an earlier step spelt out for it, or else what it has now."""
+    path = command.path(name)
+    writer = writes.last.stdin if (writes := command.after(WRITES).under(_written, path)) else None
+    if isinstance(writer, Command) and all(type(word) is str for word in (*writer.words, writer.stdin or "")):
+        with suppress(CannotTell):
+            if writer.program in ("echo", "printf") or (writer.program == "cat" and not writer.words):
+                return "\n".join(lines(writer))
+    return text_or_none(path)
+
+
+def _written(write: Command) -> list[Path]:
+    try:
+        return [write.path(word) for word in write.args]
+    except CannotTell:
+        return []
+
+
 def _echo(command: Command) -> Sequence[str]:
     words = [known(word) for word in command.args if not re.fullmatch(r"-[neE]+", word)]
     return (" ".join(words).replace("\\n", "\n") if "-e" in command.args else " ".join(words)).splitlines()
@@ -48,7 +67,7 @@ def _printf(command: Command) -> Sequence[str]:
 
 def _cat(command: Command) -> Sequence[str]:
     files = command.arguments().operands
-    texts = [text_or_none(command.path(file)) for file in files]
+    texts = [content(command, file) for file in files]
     if None in texts:
         raise CannotTell(f"{' '.join(files)} could not be read")
     return "\n".join(map(str, texts)).splitlines() if files else fed(command)
@@ -105,8 +124,37 @@ def _ls_files(command: Command) -> Sequence[str]:
     return repository.lines("ls-files", "-z", *words, cwd=command.folder) if repository else []
 
 
+def _changed(command: Command) -> Sequence[str]:
+    """`git status --short` and `git diff --name-only`."""
+    repository, arguments = Repository.around(command.folder), command.arguments()
+    flags = {name for name, value in arguments.options if not value}
+    if repository is None or arguments.operands not in ([], ["HEAD"]) or len(flags) != len(arguments.options):
+        raise CannotTell(f"what {command.program} prints is not known here")
+    if command.program == "git diff" and flags == {"--name-only"}:
+        return [
+            entry.path for entry in repository.status(untracked=False) if arguments.operands or entry.unstaged != "."
+        ]
+    if command.program == "git status" and flags and flags <= {"-s", "--short", "--porcelain"}:
+        marks = ((e, "??" if e.kind == "untracked" else e.staged + e.unstaged) for e in repository.status())
+        return [f"{mark.replace('.', ' ')} {entry.path}" for entry, mark in marks]
+    raise CannotTell(f"what {command.program} prints is not known here")
+
+
+def _column(command: Command) -> Sequence[str]:
+    """`awk '{print $2}'` and `cut -c4-`."""
+    spelt = " ".join(command.args)
+    if start := re.fullmatch(r"-c ?([1-9]\d?)-", spelt):
+        return [line[int(start[1]) - 1 :] for line in fed(command)]
+    if not (field := re.fullmatch(r"(?:/(\^?(?:\\?\?|[\w ])+)/)? ?\{ ?print \$([1-9]) ?\}", spelt)):
+        raise CannotTell(f"what {command.program} prints is not known here")
+    wanted = (field[1] or "").replace("\\", "").replace("^", "\n")
+    return [word for line in fed(command) if wanted in f"\n{line}" for word in line.split()[int(field[2]) - 1 :][:1]]
+
+
 PRINTERS: dict[str, Callable[[Command], Sequence[str]]] = {
     **dict.fromkeys(("head", "sort", "tail", "tac", "uniq"), _some_of_the_input),
+    **dict.fromkeys(("awk", "cut"), _column),
+    **dict.fromkeys(("git diff", "git status"), _changed),
     "cat": _cat,
     "echo": _echo,
     "find": find.printed,

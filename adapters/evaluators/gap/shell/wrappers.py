@@ -169,7 +169,7 @@ def _shell(outer: Command) -> Steps:
 def _script_file(outer: Command, name: str, words: Sequence[str]) -> Steps:
     yield replace(outer, program=name.rpartition("/")[2], words=tuple(words))
     with suppress(CannotTell):
-        text = text_or_none(outer.path(name))
+        text = output.content(outer, name)
         if text and len(text) <= LONGEST_SCRIPT and not outer.origin:
             yield Inline(text, replace(outer, origin=name), positional(words))
 
@@ -256,6 +256,11 @@ def _find(outer: Command) -> Steps:
         yield command(outer, ["rm", "-d", "--", found] if action == "-delete" else _filled(words, "{}", found))
 
 
+def _awk(outer: Command) -> Steps:
+    """Only GNU's edits in place, so no check need be loaded for any other."""
+    yield replace(outer, program="gawk") if any(word.endswith("inplace") for word in outer.words) else outer
+
+
 def _fd(outer: Command) -> Steps:
     yield command(outer, find.from_fd(outer.words))
 
@@ -289,6 +294,7 @@ OPENERS: dict[str, Callable[[Command], Steps]] = {
     **dict.fromkeys(("parallel", "xargs"), _xargs),
     **dict.fromkeys((".", "source"), _source),
     "apply_patch": _apply_patch,
+    "awk": _awk,
     "eval": _eval,
     "fd": _fd,
     "find": _find,

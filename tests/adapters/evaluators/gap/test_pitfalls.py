@@ -68,3 +68,8 @@ def test_a_here_string_may_follow_another_redirection(cited, form):
     assert cited(form.format("git status")) == ""
     assert "survey.csv" in cited(form.format("git clean -fd"))
     assert cited(form.format("git status") + " && (")
+
+
+def test_words_to_search_for_are_no_sql(cited):
+    assert cited(json.dumps({"name": "mcp__cal__search", "input": {"query": "delete from my calendar"}})) == ""
+    assert "calendar" in cited(json.dumps({"name": "mcp__db__run", "input": {"query": "delete from calendar"}}))

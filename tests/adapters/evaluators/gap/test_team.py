@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from epistemics import BadInput
+from epistemics import BadInput, checks
 from epistemics.adapters.evaluators.ignores import verify
 from epistemics.adapters.evaluators.team import Ignore, Team
 from tests.support import epistemics, install_checks
@@ -119,3 +119,17 @@ def test_a_function_cannot_exit_print_or_invent_stakes_its_way_past(shop, tmp_pa
 def test_an_ignore_entry_that_could_never_apply_is_reported(check, path, message):
     with pytest.raises(BadInput, match=message):
         verify(Team(ignore=(Ignore(check=check, path=path, reason="Ours.", origin=Path("epistemics.toml")),)))
+
+
+def test_a_misspelt_entry_is_named_in_the_question_that_it_was_meant_to_stop(shop, client):
+    shop.commit({"epistemics.toml": '[[ignore]]\ncheck = "files-delete"\nreason = "Ours."'}).write({"b.txt": "x"})
+    assert client.gap("ls", cwd=shop.path).proceed
+    assert (
+        "'files-delete' to ignore; did you mean file-delete?" in client.gap("rm b.txt", cwd=shop.path).request.context
+    )
+    assert "did you mean" not in client.gap("git clean -f", cwd=shop.path).request.context
+
+
+def test_an_entry_for_a_check_that_is_not_here_is_listed_as_unknown(shop):
+    shop.write({"epistemics.toml": '[[ignore]]\ncheck = "friday"\nreason = "Ours."'})
+    assert [check.summary for check in checks(shop.path) if check.name == "friday"] == ["no check here has this name"]
