@@ -126,6 +126,7 @@ class View(TypedDict, total=False):
     tasks: tuple[Task, ...]
     trace: tuple[TraceEntry, ...]
     clarifications: tuple[str, ...]
+    unchecked: tuple[str, ...]
     result: str | None
 
 
@@ -149,6 +150,7 @@ class Step(Model):
     tasks: tuple[Task, ...] = ()
     trace: tuple[TraceEntry, ...] = ()
     clarifications: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
     result: str | None = None
 
     @property

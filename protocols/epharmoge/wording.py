@@ -56,11 +56,10 @@ def adapt_request(review: Review) -> AdaptRequest:
 
 
 def all_fits_question(review: Review) -> Question:
-    is_empty = review.result.form == "change" and not review.result.files
     looked_at = {"text": "the text", "file": "the file", "change": count(len(review.result.files), "changed file")}
     return Question(
         context=paragraphs(
-            NOTHING_CHANGED if is_empty else f"No mismatch was found in {looked_at[review.result.form]}.",
+            NOTHING_CHANGED if _is_empty(review) else f"No mismatch was found in {looked_at[review.result.form]}.",
             _fitting("What fits:", review.fit_map.fits),
             _unchecked(review),
             f"Not raised again: {count(review.immune, 'thing')} that you accepted earlier." if review.immune else "",
@@ -111,8 +110,13 @@ def view(review: Review, state: State) -> View:
         summary=paragraphs(summary, _unchecked(review)) if summary else "",
         tasks=tuple(map(_task, review.tasks)),
         trace=tuple(_trace_entry(task) for task in review.tasks if task.status == "completed"),
+        unchecked=(NOTHING_CHANGED,) if _is_empty(review) else tuple(map(one_line, review.unchecked)),
         result=review.result.text if review.result.form == "text" else None,
     )
+
+
+def _is_empty(review: Review) -> bool:
+    return review.result.form == "change" and not review.result.files
 
 
 def _options(review: Review) -> Iterator[Option]:

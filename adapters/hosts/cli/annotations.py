@@ -45,7 +45,7 @@ def sarif(step: Step, root: Path) -> dict[str, Any]:
             }
         )
     driver = {"name": "epistemics", "version": version("epistemics"), "rules": [{"id": rule} for rule in rules]}
-    notes = [{"level": "note", "message": {"text": f"Not checked: {note}"}} for note in unchecked(step)]
+    notes = [{"level": "note", "message": {"text": f"Not checked: {note}"}} for note in step.unchecked]
     invocation = {"executionSuccessful": not step.error, "toolExecutionNotifications": notes}
     run = {"tool": {"driver": driver}, "invocations": [invocation], "results": results}
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
@@ -67,10 +67,6 @@ def plain(step: Step, root: Path) -> Iterator[str]:
     for task in still_open(step):
         where = next((f"{place.path}:{place.line}: " for place in _places(task, root)), "")
         yield " ".join(f"{where}{task.severity}: {_message(task)} [{_rule(task)}]".split())
-
-
-def unchecked(step: Step) -> list[str]:
-    return [line.strip() for line in step.summary.splitlines() if line.startswith(" ")]
 
 
 def still_open(step: Step) -> list[Task]:

@@ -14,7 +14,6 @@ from epistemics.adapters.hosts.cli.status import Status
 from epistemics.fsm.log import Record
 from epistemics.operations import project_of
 from epistemics.protocols.epharmoge.rules import SEVERITIES
-from epistemics.protocols.epharmoge.wording import NOTHING_CHANGED
 from epistemics.protocols.prose import untagged
 
 
@@ -26,8 +25,6 @@ def annotate(client: Client, args: Namespace) -> Status:
     if step.request and not step.question:
         raise BadInput("with --format or --fail-on nobody is there to scan; choose --evaluator embedded, or a model")
     if step.question:
-        if step.question.context.startswith(NOTHING_CHANGED):
-            Screen(sys.stderr).say(NOTHING_CHANGED)
         step = client.answer(step.run, step.question.id, "exit", by="ci", channel="cli")
     root = Path(args.cwd).resolve() if args.result else project_of(Path(args.cwd).resolve())
     if args.format == "sarif":
@@ -37,8 +34,8 @@ def annotate(client: Client, args: Namespace) -> Status:
     else:
         for line in (annotations.github if args.format else annotations.plain)(step, root):
             Screen(sys.stdout).say(line, wrap=False)
-    if notes := annotations.unchecked(step):
-        Screen(sys.stderr).say("\n  ".join(["Not checked:", *notes]))
+    if step.unchecked:
+        Screen(sys.stderr).say("\n  ".join(["Not checked:", *step.unchecked]))
     failing = SEVERITIES[: SEVERITIES.index(args.fail_on) + 1] if args.fail_on else ()
     return (
         Status.NOT_CLEARED if any(task.severity in failing for task in annotations.still_open(step)) else Status.PROCEED

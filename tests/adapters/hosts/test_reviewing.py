@@ -70,6 +70,12 @@ def test_a_change_that_breaks_a_manifest_fails_at_any_severity(repo, run, manife
     assert f"{manifest}: it could not be read" in err
 
 
+def test_what_was_not_checked_is_a_field_of_the_step(repo, run):
+    assert started(run)["unchecked"][0].startswith("No file differs")
+    repo.write({"notes.xyz": "?", "a.py": "import tomllib\n"})
+    assert [note.partition(":")[0] for note in started(run)["unchecked"]] == ["notes.xyz"]
+
+
 def test_ci_never_passes_for_want_of_a_scan(run):
     assert run("contextualize", "--format", "github", "--evaluator", "host")[0] == 2
 
