@@ -30,13 +30,12 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
         yield Unchecked(f"{source.kind} imports: the project does not list its dependencies.", source.path)
         return
     yield Fit("dependencies", f"each new import is built in, the project's own, or declared in {declared.stated.path}.")
-    if any(_is_plugin(source, declared, fact) for fact in imports):
-        return
+    is_plugin = any(_is_plugin(source, declared, fact) for fact in imports)
     for fact in imports:
         package, requirement = declared.package(fact.module), declared.requirement(fact.module)
-        if not package or (requirement and _serves(requirement, source, fact)):
+        if not package or (requirement and (is_plugin or _serves(requirement, source, fact))):
             continue
-        at_hand = source.role != "source" and _is_at_hand(source, project, declared, package)
+        at_hand = (is_plugin or source.role != "source") and _is_at_hand(source, project, declared, package)
         if not at_hand and not _imported_already(source, project, declared, fact):
             yield _finding(source, declared, fact, requirement.name if requirement else package)
 
@@ -60,12 +59,12 @@ def _is_plugin(source: Source, declared: Dependencies, fact: Import) -> bool:
 
 
 def _is_at_hand(source: Source, project: Project, declared: Dependencies, package: str) -> bool:
-    """Tests and tools have whatever is locked. And where not even pytest is listed, their needs are kept elsewhere."""
+    """Tests, tools and plugins have whatever is locked. Where not even pytest is listed, tests are served elsewhere."""
     lock = project.nearest(source.path, "uv.lock", "poetry.lock", "pdm.lock", "package-lock.json")
     name = re.escape(package).replace("_", "[-_]")
     if lock and re.search(rf'(?im)(?:^name = "|^ *"node_modules/){name}"', project.text(lock) or ""):
         return True
-    unlisted = source.kind == "Python" and not declared.requirement("pytest")
+    unlisted = source.kind == "Python" and source.role != "source" and not declared.requirement("pytest")
     return unlisted and any(project.role(file) == "test" for file in project.mentioning(source.path, "import pytest"))
 
 

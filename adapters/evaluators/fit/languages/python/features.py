@@ -52,21 +52,25 @@ def of(tree: Tree, names: Names, imported: Sequence[Import], uses: Sequence[Use]
 def _syntax(tree: Tree) -> Iterator[tuple[str, Version, Node]]:
     for kind, pattern, name, since in SYNTAX:
         yield from ((name, since, node) for node in tree.of(kind) if re.match(pattern, text(node)))
-    for node in tree.of("binary_operator", "augmented_assignment"):
-        is_bar = text(node, "operator") in ("|", "|=")
-        if is_bar and any(_is_dictionary(tree, child) for child in node.named_children):
-            yield "| between dictionaries", (3, 9), node
+    yield from (("| between dictionaries", (3, 9), node) for node in _merges(tree))
     for node in tree.of("interpolation"):
         mark = text(node.parent.children[0] if node.parent else None).lstrip("rRfFtT")
         if mark in text(node, "expression"):
             yield "the same quotes inside an f-string", (3, 12), node
 
 
-def _is_dictionary(tree: Tree, node: Node) -> bool:
-    """Itself, or a name that the file assigns nothing else to."""
-    assigned = tree.of("assignment") if node.type == "identifier" else []
-    values = [item.children[-1] for item in assigned if text(item, "left") == text(node)] or [node]
-    return all(value.type in ("dictionary", "dictionary_comprehension") for value in values)
+def _merges(tree: Tree) -> Iterator[Node]:
+    """A name is a dictionary if the file assigns nothing else to it."""
+    bars = [
+        node for node in tree.of("binary_operator", "augmented_assignment") if text(node, "operator") in ("|", "|=")
+    ]
+    assigned = [(text(node, "left"), node.children[-1].type) for node in tree.of("assignment")] if bars else []
+    names = {name for name, _ in assigned} - {name for name, kind in assigned if not kind.startswith("dictionary")}
+    for node in bars:
+        if any(
+            side.type == "dictionary" or (side.type == "identifier" and text(side) in names) for side in node.children
+        ):
+            yield node
 
 
 def _annotations(tree: Tree, names: Names) -> Iterator[tuple[str, Version, Node]]:

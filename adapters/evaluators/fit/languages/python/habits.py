@@ -75,12 +75,10 @@ def _functions(path: str, tree: Tree, functions: Sequence[Node]) -> Iterator[Hab
 
 
 def _formatting(tree: Tree) -> Iterator[tuple[str, Node]]:
-    for node in tree.of("string"):
-        if node.parent and node.parent.children[0] == node and node.next_sibling and node.next_sibling.type in "%.":
-            if re.match(r"%|\.format$", text(node.next_sibling) + text(node.parent, "attribute")):
-                yield "% or format()", node
-        elif text(node.children[0]).startswith("f"):
-            yield "f-strings", node
+    for node in tree.of("binary_operator", "attribute"):
+        if node.children[0].type == "string" and (text(node, "operator") or text(node, "attribute")) in ("%", "format"):
+            yield "% or format()", node
+    yield from (("f-strings", node) for node in tree.of("string") if text(node.children[0]).startswith("f"))
 
 
 def _annotations(tree: Tree) -> Iterator[tuple[str, Node]]:

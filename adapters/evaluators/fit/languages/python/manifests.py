@@ -67,7 +67,8 @@ def _oldest(specifier: str) -> Version | None:
 
 def _in_folder(project: Project, folder: str) -> list[Manifest]:
     paths = [*project.inside(folder), *project.inside(f"{folder}requirements/")]
-    paths = [path for path in paths if not path.endswith(".py") or path.endswith("setup.py")]
+    is_package = folder and f"{folder}__init__.py" in project.files  # there, setup.py is a module like any other
+    paths = [path for path in paths if not path.endswith(".py") or (path.endswith("setup.py") and not is_package)]
     manifests = []
     for pattern, read in _READERS.items():
         for path in paths:
