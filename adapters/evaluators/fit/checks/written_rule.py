@@ -13,7 +13,7 @@ from epistemics.adapters.evaluators.fit.context.gains import gained
 from epistemics.adapters.evaluators.fit.context.origins import is_hand_written
 from epistemics.adapters.evaluators.fit.context.rules import RULE_FILES, Rule, grammar, paths, rules_for
 from epistemics.adapters.evaluators.fit.facts import Command, Fact, Habit, Import, Text, Use, within
-from epistemics.adapters.evaluators.fit.layout import name_of
+from epistemics.adapters.evaluators.fit.layout import TEST_NAME, name_of
 from epistemics.adapters.evaluators.fit.project import MOST_READ, Project
 from epistemics.adapters.evaluators.fit.tables import table
 
@@ -164,7 +164,14 @@ def _length(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
         yield f"has more than {rule.subject} lines", "", ""
 
 
-_BREACHES = {"longest": _length, "no-edit": _edits, "no-use": _uses, "required": _omissions}
+def _place(source: Source, project: Project, rule: Rule) -> Iterator[Breach]:
+    if not source.before and TEST_NAME.search(source.path):
+        strays = (file for file in project.around(source.path) if TEST_NAME.search(file) and rule.covers(file))
+        if len(list(islice(strays, MANY))) < MANY:
+            yield f"is a test outside {rule.subject}", "", ""
+
+
+_BREACHES = {"longest": _length, "no-edit": _edits, "no-use": _uses, "required": _omissions, "tests-in": _place}
 
 CHECK = Check(
     name="written-rule",

@@ -26,7 +26,7 @@ _GLUE = "\0"  # stands for the spaces in a code span while a sentence is taken a
 
 @dataclass(frozen=True)
 class Rule:
-    kind: Literal["no-use", "no-edit", "required", "longest"]
+    kind: Literal["no-use", "no-edit", "required", "longest", "tests-in"]
     subject: str  # what it is about, with its code spans
     stated: Citation
     only_in: tuple[str, ...] = ()  # paths or roles
@@ -118,7 +118,7 @@ def _rule(clause: str, before: str, stated: Citation) -> Rule | None:
     if found := first("shorter"):
         return Rule("longest", found["what"], stated, ("source",))
     if (found := first("belongs")) and (allowed := paths(found["what"])):
-        return Rule("no-edit", "`test_*.py` `*_test.py` `*.test.*` `*.spec.*`", stated, not_in=allowed)
+        return Rule("tests-in", allowed[0], stated, not_in=allowed)
     if found := first(*PROHIBITIONS):
         return _prohibition(found, before, stated)
     if (found := first("every", "always")) and not grammar("hedge").search(clause):

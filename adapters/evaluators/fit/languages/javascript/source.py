@@ -79,6 +79,7 @@ def _tested(tree: Tree, names: Names) -> set[str]:
     """The names that the file asks about before it counts on them."""
     written = re.findall(r"typeof (?:globalThis\.)?([\w.]+) [!=]==? ['\"](?:function|undefined)", tree.source)
     asked = [node.child_by_field_name("condition") for node in tree.of("if_statement", "ternary_expression")]
+    asked += [node for node in tree.of("unary_expression") if text(node, "operator") == "!"]
     for node in tree.of("binary_expression"):
         asked += node.named_children[: {"&&": 2, "||": 1, "??": 1}.get(text(node, "operator"), 0)]
     plain = (text(node).strip("(!)") for node in asked if node and node.end_byte - node.start_byte < 80)
