@@ -9,15 +9,20 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from epistemics.adapters.hosts.http import limits
 from epistemics.adapters.hosts.http.logs import log
-from epistemics.adapters.hosts.http.refusals import Refused, away
+from epistemics.adapters.hosts.http.refusals import Refused, away, unknown_token
 from epistemics.adapters.hosts.http.service import Caller, Service
 from epistemics.fsm.errors import EpistemicsError
 
+FRESH_SECONDS = 1.0
+
 
 class Door:
+    """It goes by a token's last lookup while that is fresh, to save a trip to a thread. Every route looks again."""
+
     def __init__(self, app: ASGIApp, service: Service, rate: float) -> None:
         self._app, self._service, self._rate = app, service, rate
         self._paid_until: dict[str, float] = {}  # for each token, when its requests so far are within the rate
+        self._looked_up: dict[str, tuple[Caller, float]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,15 +52,17 @@ class Door:
 
     async def _caller(self, authorization: bytes) -> Caller:
         scheme, _, token = authorization.decode("latin-1").partition(" ")
-        caller = None
-        if scheme.lower() == "bearer":
-            try:
-                caller = await asyncio.to_thread(self._service.caller, token.strip())
-            except EpistemicsError as error:
-                raise away(error) from None
+        if scheme.lower() != "bearer":
+            raise unknown_token()
+        if (last := self._looked_up.get(token := token.strip())) and time.monotonic() - last[1] < FRESH_SECONDS:
+            return last[0]
+        try:
+            caller = await asyncio.to_thread(self._service.caller, token)
+        except EpistemicsError as error:
+            raise away(error) from None
         if caller is None:
-            detail = "no valid token was given; `epistemics token create` makes one, to send as Authorization: Bearer"
-            raise Refused(401, detail, {"WWW-Authenticate": "Bearer"})
+            raise unknown_token()
+        self._looked_up[token] = caller, time.monotonic()
         return caller
 
     def _meter(self, caller: Caller) -> None:

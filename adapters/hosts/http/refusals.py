@@ -24,6 +24,11 @@ class Refused(Exception):
         self.response = JSONResponse({"detail": detail}, status, headers)
 
 
+def unknown_token() -> Refused:
+    detail = "no valid token was given; `epistemics token create` makes one, to send as Authorization: Bearer"
+    return Refused(401, detail, {"WWW-Authenticate": "Bearer"})
+
+
 def away(error: Exception) -> Refused:
     """What went wrong may name the database, so it is for the operator alone."""
     log.error("the store failed: %s", error)

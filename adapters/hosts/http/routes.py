@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from epistemics.adapters.hosts.http import bodies, limits
 from epistemics.adapters.hosts.http.bell import stays_for
-from epistemics.adapters.hosts.http.refusals import Refused
+from epistemics.adapters.hosts.http.refusals import Refused, unknown_token
 from epistemics.adapters.hosts.http.service import Caller, Service, as_seen_by
 from epistemics.fsm.errors import Fault
 from epistemics.fsm.step import Step
@@ -83,7 +83,7 @@ def router(service: Service) -> APIRouter:
         end = loop.time() + query.wait
         while True:
             with service.bell.listening(run) as rung:
-                step = await asyncio.to_thread(service.step, _caller(http), run)
+                step = await asyncio.to_thread(lambda: service.step(_caller(http), run))
                 asked = asked or step.question
                 is_open = step.question and asked and step.question.id == asked.id
                 if not is_open or loop.time() >= end or service.bell.closed:
@@ -115,17 +115,23 @@ def router(service: Service) -> APIRouter:
 
 
 def _caller(http: Request) -> Caller:
-    caller: Caller = http.scope["caller"]
+    """From the store, so a token that was revoked since the door saw it does nothing. Not for the event loop."""
+    caller: Caller | None = http.app.state.service.caller_by_id(http.scope["caller"].id)
+    if caller is None:
+        raise unknown_token()
     return caller
 
 
 async def _step(http: Request, operation: Callable[..., Step], *args: object, **options: object) -> Response:
     """A run that stopped at a fault was still saved, so it is a step, with its `error`."""
-    caller = _caller(http)
-    try:
-        step = await asyncio.to_thread(operation, caller, *args, **options)
-    except Fault as fault:
-        if fault.step is None:
-            raise
-        step = as_seen_by(caller, fault.step)
-    return Response(step.model_dump_json(), media_type=JSON)
+
+    def serve() -> Step:
+        caller = _caller(http)
+        try:
+            return operation(caller, *args, **options)
+        except Fault as fault:
+            if fault.step is None:
+                raise
+            return as_seen_by(caller, fault.step)
+
+    return Response((await asyncio.to_thread(serve)).model_dump_json(), media_type=JSON)

@@ -11,7 +11,7 @@ import pytest
 
 import epistemics
 from epistemics import SQLiteStore
-from epistemics.adapters.hosts.http import limits
+from epistemics.adapters.hosts.http import door, limits
 from epistemics.adapters.hosts.http.tokens import Tokens
 from epistemics.adapters.stores import open_shared
 from tests.adapters.stores.helpers import until
@@ -46,7 +46,8 @@ def test_a_text_is_fitted_to_its_context(served):
     assert served.reply("bot", step).json()["result"] == "In km"
 
 
-def test_who_may_do_what(served):
+def test_who_may_do_what(served, monkeypatch):
+    monkeypatch.setattr(door, "FRESH_SECONDS", 3600)
     step = ask(served)
     run, request = f"/v1/runs/{step['run']}", f"/v1/runs/{step['run']}/requests/{step['request']['id']}"
     attestation = {"trigger": "scanned", "input": {}}
@@ -73,6 +74,14 @@ def test_who_may_do_what(served):
         got = [served.http.request("GET" if body is None else "POST", path, json=body, headers=h) for h in callers]
         assert (path, [response.status_code for response in got]) == (path, [401, 401, 401, *statuses])
     assert [served.http.get(path).status_code for path in ("/healthz", "/openapi.json", "/docs")] == [200, 200, 404]
+
+    for name in "bot", "oncall":  # The door still takes them for good.
+        Tokens(served.store).revoke(name)
+    for path, body, (owner, _, reviewer) in table:
+        if body is None or 200 in (owner, reviewer) or path.endswith(("reply", "attest")):
+            headers = served.headers("oncall" if owner == 403 else "bot")
+            got = served.http.request("GET" if body is None else "POST", path, json=body, headers=headers)
+            assert (path, got.status_code) == (path, 401)
 
 
 def test_a_session_belongs_to_its_token(served):
@@ -238,6 +247,16 @@ def test_a_long_poll_ends_with_an_answer_on_another_replica(served, monkeypatch)
             assert poll.result().json()["outcome"] == "audited"
         assert second.get("bot", path).json()["outcome"] == "audited"
     assert served.get("bot", path, wait=60).json()["outcome"] == "audited"
+
+
+def test_a_long_poll_tells_a_token_nothing_once_it_is_revoked(served):
+    step, bell = ask(served), served.server.config.app.state.service.bell
+    with ThreadPoolExecutor(1) as pool:
+        poll = pool.submit(served.get, "bot", f"/v1/runs/{step['run']}", wait=60)
+        until(lambda: bell.waiters)
+        Tokens(served.store).revoke("bot")
+        served.answer("oncall", step, "covered")
+        assert poll.result().status_code == 401
 
 
 def test_a_long_poll_whose_caller_left_frees_its_place(served):
