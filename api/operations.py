@@ -204,6 +204,9 @@ class Operations:
 
         An action that is already cleared is checked again, in a new run.
         """
+        scope = None if self._server else self._ledger.open(mask(run)).run.case.scope
+        if scope and EMBEDDED in scope.evaluators and not Path(scope.cwd).is_dir():  # Nothing would seem at risk there.
+            raise BadInput(f"run {scope.run} began in {scope.cwd}, which is gone; repeat the check where the work is")
         return (yield from self._driver.resume(mask(run)))
 
     def _step(self, run: str) -> Work[Step]:

@@ -147,9 +147,7 @@ def _resume(client: Client, args: Namespace) -> Step:
     from epistemics.remote import refuse_another_copy
 
     folder = Path(json.loads(client.log(args.run)[0])["input"]["scope"]["cwd"])
-    if not client._server:  # A service's client sees to these itself.
-        if not folder.is_dir():
-            raise BadInput(f"run {args.run} began in {folder}, which is gone; repeat the check where the work now is")
+    if not client._server:  # A service's client sees to this itself.
         refuse_another_copy(args.run, folder)
     step = client.resume(args.run)
     if folder.is_absolute() and folder.is_dir() and not folder.samefile("."):
