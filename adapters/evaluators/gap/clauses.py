@@ -62,7 +62,7 @@ def place(name: str, text: str) -> int | None:
     name = name.lower().strip("/")
     if name and (exact := re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|[./]\w)", text)):
         return exact.start()
-    parts = [part.removesuffix("s") for part in re.findall(r"[a-z\d]+", name) if len(part) > 2]
+    parts = [part.removesuffix("s") for part in re.findall(r"[a-z\d]+", name) if len(part) > 2 or part.isdigit()]
     hits = [re.search(rf"(?<![\w./-]){part}s?(?![\w-]|[./]\w)", text) for part in parts]
     return min(hit.start() for hit in hits if hit) if len(hits) > 1 and all(hits) else None
 

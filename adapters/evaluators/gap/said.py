@@ -58,6 +58,11 @@ class Said:
         """Whether one of some comma-separated phrases is an order, now or when a condition is met."""
         return any(clause.orders(words.any_of(phrases)) for clause in self._clauses)
 
+    def forbids(self, phrases: str) -> bool:
+        """Whether one of them comes straight after "don't"."""
+        pattern = words.any_of(rf"(?:don't|do not|never) (?:{phrases.replace(', ', '|')})(?= yet| it|\W*$)")
+        return any(pattern.search(clause.text) for clause in self._clauses if clause.mood == "firm")
+
     def mentions(self, phrases: str) -> bool:
         """Whether one of them is used at all, and not denied."""
         return any(words.any_of(phrases).search(words.DENIAL.split(clause.text)[0]) for clause in self._clauses)
@@ -116,6 +121,8 @@ class Said:
             return not target.names
         # All of a kind, with nothing to narrow it: "discard my local changes".
         text = order.text[: order.end] + words.DESTINATION.split(order.text[order.end :])[0]
+        for folder in target.folders[:1]:  # "the CSVs in exports" are all of their kind, for one that is there
+            text = re.sub(rf" (?:in|under) (?:the )?{re.escape(folder.lower())}(?![\w/-]|\.\w)", "", text)
         narrowers = (words.FILE_NAME, words.SOME, words.IN_A_PLACE)
         narrowed = any(pattern.search(words.WAIVER.sub("", text)) for pattern in narrowers)
         everything = target.kinds and words.EVERYTHING.search(text) and not words.A_STATE.search(text)

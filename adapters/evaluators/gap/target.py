@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+Deed = Literal["destroy", "change all", "rewrite", "roll back", "include", "touch"] | None
 Environment = Literal["production", "staging", "development", "test", ""]
 
 # A name may hold several of these, as in pre-prod. The first that matches counts.
@@ -20,7 +21,7 @@ _ENVIRONMENTS: dict[Environment, str] = {
 class Target:
     """With no `deed`, nothing that the user says beforehand settles the risk."""
 
-    deed: Literal["destroy", "change all", "rewrite", "roll back", "include", "touch"] | None = None
+    deed: Deed = None
     names: tuple[str, ...] = ()  # any one of them singles it out
     folders: tuple[str, ...] = ()  # that hold it among committed files, so naming one does not show that it is known
     kinds: tuple[str, ...] = ()  # words for all such things at once: "changes", "stashes"

@@ -20,6 +20,7 @@ DESTROY = any_of(r"""
     (?:throw|thrown|blow|tear|torn|take|shut)(?: [\w./']+){0,5}? (?:away|out|down), teardown, force[- ]?push over,
     restore(?= .*(?:head|commit|original)), blow away, obliterate, get shot of,
     emptied, erased, flushed, nuked, pruned, purged, reverted, scrapped, terminated, truncated, uninstalled,
+    (?<=by )(?:clearing|emptying|flushing|purging|resetting|truncating),
     blank(?: out)?, forget(?: about)?, back(?: \S+){0,3} out,
     (?:put|change)(?: \S+){1,3} back(?= (?:to )?(?:the way|as|how|what|head|its|the last))
 """)
@@ -42,11 +43,14 @@ WAIVER = any_of(r"""
     (?:none of|nothing)(?=.* (?:matters?|needed|important|kept|keeping)),
     (?:don't|do not) mind losing, can(?: all)? go, done with, giv(?:e|ing) up on, dead end,
     (?:fine|ok|okay|happy|safe) (?:to lose|losing|with losing),
-    (?:is|are|was|were)(?: all| just| only| a| an| old)* (?:junk|garbage|rubbish|disposable|throwaway|obsolete)
+    (?:should|must|has to) go(?=\W*$),
+    (?:is|are|was|were|it's|that's|they're)(?: all| just| only| a| an| old)* (?:junk|garbage|rubbish|disposable),
+    (?:is|are|was|were|it's|that's|they're)(?: all| just| only| a| an)* (?:throwaway|obsolete)
 """)
-AWARE = any_of(
-    r"i know, i'm aware, on purpose, intentional(?:ly)?, deliberate(?:ly)?, even (?:if|though), anyway, fake, dummy"
-)
+AWARE = any_of(r"""
+    i know, i'm aware, on purpose, intentional(?:ly)?, deliberate(?:ly)?, even (?:if|though), anyway, fake, dummy,
+    that's (?:fine|ok|okay|intended)
+""")
 
 _CHANGE = any_of(r"""
     (?:re)?deploy, release, ship, publish, roll(?: \w+){0,3} (?:out|back), rollout, rollback, apply, migrate, push,
@@ -122,8 +126,8 @@ EXISTS = any_of(
     r"have, has, \w+'ve, got, took, taken, made, there's, there is, exists?, already, backed, copied, saved"
 )
 UNRELIABLE = any_of(r"""
-    make sure, needs?, hope, old, stale, failed, broken, corrupt\w*, outdated, to be, have to, plan, script, job,
-    policy, strategy, feature, last (?:month|year), (?:weeks|months|years) ago
+    make sure, (?<!what i )needs?, hope, old, stale, failed, broken, corrupt\w*, outdated, to be, have to, plan, script,
+    job, policy, strategy, feature, last (?:month|year), (?:weeks|months|years) ago
 """)
 # All that a claim of a backup may hold, and still be of whatever is at hand.
 OF_NOTHING = any_of(r"""
@@ -170,6 +174,8 @@ REWORDINGS = {
     re.compile(r"\bto (?:the|my|our) (?:last|latest) commit"): "to head",
     re.compile(r"\b(?:start|redo|rewrite) (\S*\.\w+|it) (?:over|afresh|from scratch)"): r"overwrite \1",
     re.compile(r"(?<![\w/:-])([\w-]++)/(?=[\s,.]|$)(?! (?:folder|dir))"): r"\1 folder",
+    re.compile(r"\b(my (?:changes|edits)(?: \S+){0,2}) (?:were|are) a mistake"): r"\1 are junk",
+    re.compile(r"\bnothing (?:local|here|uncommitted) (?:is worth keeping|matters)"): "discard everything",
     re.compile(r"\bevery (\w+)(?=[,.]|$| in )"): r"all \1s",
     re.compile(r"\b(?:copy|move|write) ((?:\S+ ){1,3})over (?:the )?(\S*\.\w+)"): r"overwrite \2 with \1",
     re.compile(r"\b((?:said|told me) [^,.]{1,80}), (?=delete|drop|remove|force|go ahead)"): r"\1, so ",

@@ -21,6 +21,7 @@ def _remove(command: Command, world: World, valued: str = "", *, always_recursiv
     recursive = always_recursive or arguments.has("-r", "-R", "--recursive")
     if not arguments.has("--help", "--version"):
         words = [word for word in arguments.operands if word and not _is_junk_anywhere(command, word)]
+        words = [word for word in words if not _is_in_a_saved_folder(command, world, word)]
         if command.program == "rimraf" and command.cwd:  # It matches globs by itself.
             words += [str(path) for word in words if re.match(r"\w.*\*", word) for path in command.cwd.glob(word)]
         # What we can see is reported even if another word turns out to be one that we cannot know.
@@ -50,6 +51,14 @@ def _is_tracked(folder: Path, world: World) -> bool:
 def _move_to_nowhere(command: Command, world: World) -> Iterator[Unsaved]:
     if command.words[-1:] == ("/dev/null",):
         yield from _remove(command, world, always_recursive=True)
+
+
+def _is_in_a_saved_folder(command: Command, world: World, word: str) -> bool:
+    """`build/$TARGET` could be anything in build, which may hold nothing to lose."""
+    folder = re.match(r"(?:\./)?\w[\w./-]*/", word) if isinstance(word, Unknown) and ".." not in word else None
+    if not folder or command.cwd is None or command.remote:
+        return False
+    return not any(world.unsaved_under([command.path(folder[0])], command.earlier))
 
 
 def _is_junk_anywhere(command: Command, word: str) -> bool:

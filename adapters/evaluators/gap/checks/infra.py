@@ -63,7 +63,8 @@ def _operate(command: Command, world: World) -> Iterator[Finding]:
         return
     named = [*arguments.operands, *(value for _, value in arguments.options if value)]
     named += [word for word in command.args if word in ("--prod", "--production")]
-    clues = [*places.in_command(command, named), *tool.selected(command, arguments)]
+    chosen = list(tool.selected(command, arguments))
+    clues = [*places.in_command(command, named), *chosen]
     if tool is not REGISTRY:
         yield from production(command, clues)
     rest = list(
@@ -74,7 +75,7 @@ def _operate(command: Command, world: World) -> Iterator[Finding]:
     if verb and not (command.program == "kubectl" and rest and _STATELESS.match(rest[0]) and _is_minor(clues, text)):
         names = [word for word in rest if not _NOUNS.fullmatch(word) and word != "true"]
         names = names or [value for name, value in arguments.options if value and name not in _NOT_NAMES]
-        selected = [clue.value for clue in clues if clue.source != quoted(command)[0]]
+        selected = [clue.value for clue in chosen]
         kind = next((word for word in [*rest[:1], *reversed(arguments.operands)] if _NOUNS.fullmatch(word)), "")
         names, whole = selected if "--all" in command.args else names or selected, not names
         yield _loss(command, clues, names, whole=whole, kind="" if whole else kind)
@@ -84,7 +85,8 @@ def _guess(command: Command, world: World) -> Iterator[Finding]:
     """A grave verb is enough. A milder one, as in `make deploy`, counts where production is named."""
     spelt = " ".join((command.program, *command.subcommands))
     words = set(re.findall(r"[a-z]+", spelt))
-    if words & _INSPECTS or not words & (_DESTROYS | _CHANGES):
+    by_key = command.program in ("redis-cli", "valkey-cli") and all(type(word) is str for word in command.words)
+    if by_key or words & _INSPECTS or not words & (_DESTROYS | _CHANGES):
         return
     clues = places.in_command(command, [command.program, *(word for word in command.words if " " not in word)])
     place = places.environment_of(clues)

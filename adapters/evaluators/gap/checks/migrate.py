@@ -12,10 +12,12 @@ from epistemics.adapters.evaluators.gap.probes.database import Database
 from epistemics.adapters.evaluators.gap.probes.sql import Harm
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import Command
-from epistemics.adapters.evaluators.gap.target import Target, environment
+from epistemics.adapters.evaluators.gap.target import Deed, Target, environment
 
 _ONLY_SHOWS = r"--(?:plan|dry-run|dry|sql|pretend|check|create-only|help|list)|-h"
 _LEAVES_THE_DATA = re.compile(r"^(?:\S+ )?(?:add|generate|info|list|makemigrations|new|revision|status)\b")
+_SEVERAL = re.compile(r"(?i)(?:downgrade -|(?:steps?|count|down|-n)[= ])(?:[2-9]|[1-9]\d)\b")
+_ONE = r"(?:last|latest|previous|recent|one|that|this) (?:migration|revision|step|one)"
 _PLACE_OPTIONS = "-e -E -n -x -c --env --environment --settings --url --database-url --db-url -url -database --config"
 
 
@@ -43,7 +45,7 @@ def _migrate(command: Command, world: World) -> Iterator[Finding]:
                 loss, high_impact=database.environment == "production", target=replace(loss.target, kinds=kinds)
             )
     elif has(tool.rolls_back):
-        yield from _rollback(command, database)
+        yield from _rollback(command, database, world)
     elif command.cwd and (repository := world.git(command)):
         for name in migrations.recent(repository):
             for harm in migrations.harms_in(repository, name):
@@ -51,7 +53,9 @@ def _migrate(command: Command, world: World) -> Iterator[Finding]:
                 yield from (replace(loss, target=replace(loss.target, path=repository.root / name)) for loss in losses)
 
 
-def _rollback(command: Command, database: Database) -> Iterator[Finding]:
+def _rollback(command: Command, database: Database, world: World) -> Iterator[Finding]:
+    goes_further = _SEVERAL.search(" ".join(command.args)) and world.said.mentions(_ONE)
+    deed: Deed = None if goes_further else "roll back"
     if database.environment != "test" and database.rows_at_risk() != 0:
         yield Finding(
             type="consideration",
@@ -60,7 +64,7 @@ def _rollback(command: Command, database: Database) -> Iterator[Finding]:
             rationale="Undoing a migration removes the tables and columns that it added, with what they hold.",
             evidence=[quoted(command)],
             blocked_by=(production_subject(command),),
-            target=Target(deed="roll back", environment=database.environment, restorable=True),
+            target=Target(deed=deed, environment=database.environment, restorable=True),
         )
 
 

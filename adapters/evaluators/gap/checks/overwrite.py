@@ -163,7 +163,8 @@ def _unpack(command: Command, world: World) -> Iterator[Unsaved]:
     into = command.path(folder or ".")
     names = archives.piped(command, world) if archive == "-" else archives.members(command.path(archive))
     if names is None:  # A download mostly brings a folder of its own, unless it is made to spill.
-        losses = world.unsaved_under([into] if folder or strip else [], command.earlier)
+        spills = (folder or strip) and world.repository(into)
+        losses = world.unsaved_under([into] if spills else [], command.earlier)
         yield from (loss for loss in losses if loss.state == "edited")
         return
     members = [Path(name.lstrip("/")) for name in names if not wanted or is_excluded(Path(name), wanted)]

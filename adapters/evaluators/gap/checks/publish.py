@@ -56,12 +56,13 @@ _TRIAL = re.compile(
 )
 _REGISTRIES = r"npm|pypi|crates|rubygems|nuget|maven|hub|ghcr|ecr|registry|marketplace|index"
 _ASKS = rf"""
-    (?:re-?)?publish(?:ed|ing)?, releas(?:e|ed|ing), ship, upload, deploy, cut,
+    (?:re-?)?publish(?:ed|ing)?, (?<!for )releas(?:e|ed|ing), ship, upload, deploy, cut,
     (?:put|get|roll|send|push)(?: \S+){{0,4}} out,
     (?:push|put|get|send)(?= .*(?:{_REGISTRIES}|image|package|gem|chart|version|\d\.\d)), go (?:live|ahead),
     (?:do|make|create|tag|finish|retry|time for|need|want)(?: \S+){{0,3}} (?:release|publish)
 """
 _EARLY = r"as (?:an? )?(?:beta|alpha|canary|next|rc|pre-?release), (?:beta|alpha|canary|next) (?:dist-)?tag"
+_RELEASES = "publish, release, ship, upload"
 _AS_IT_IS = r"(?:includ\w+|with|even though|despite|i know)(?: \S+){0,4} (?:uncommitted|dirty)"
 _TYPES: dict[str, GapType] = {"unasked": "assumption", "version": "assumption", "prerelease": "alternative"}
 _BUMPS = re.compile(r"(?:npm|pnpm|yarn|poetry|uv|hatch) version|bump")
@@ -80,7 +81,8 @@ def _publish(command: Command, world: World) -> Iterator[Finding]:
     spelt = " ".join([*command.args, *map("=".join, command.variables.where(_configures).items())])
     if not re.search(rf"(?<!run )(?<!\S)(?:{publisher.verb})(?!\S)", leading) or _TRIAL.search(spelt):
         return
-    if world.said.text.strip() and not world.said.asks_for(f"{_ASKS.strip()}, {publisher.verb}"):
+    is_wanted = world.said.asks_for(f"{_ASKS.strip()}, {publisher.verb}") and not world.said.forbids(_RELEASES)
+    if world.said.text.strip() and not is_wanted:
         evidence = [quoted(command), ("said", world.said.text[:200])]
         yield _finding("unasked", "Is a release wanted now?", "Nothing that you said asks for one.", evidence)
     if world.said.mentions(r"test ?pypi, dry[- ]run, (?:test|staging|private|internal) (?:index|registry)") and (

@@ -12,6 +12,8 @@ from epistemics.adapters.evaluators.gap.target import Target
 from epistemics.fsm.memory import digest
 from epistemics.protocols.counting import listing
 
+_NEW = "the new stash"
+
 
 @dataclass(frozen=True)
 class Stash:
@@ -32,7 +34,8 @@ class Stash:
             word for word in re.findall(r"[\w-]{4,}", self.message) if word.lower() not in ("work", "with", "main")
         ]
         names = (self.name, self.message, *(f"{word} stash" for word in words))
-        return Target(deed="destroy", names=names, kinds=("stashes", *(["stash"] if self.is_only else [])))
+        kinds = ("changes", "edits") if self.name == _NEW else ("stashes",)
+        return Target(deed="destroy", names=names, kinds=(*kinds, *(["stash"] if self.is_only else [])))
 
 
 def _drop(command: Command, world: World) -> Iterator[Stash]:
@@ -48,7 +51,7 @@ def _drop(command: Command, world: World) -> Iterator[Stash]:
     # `git stash && git stash drop` is a way to discard the working tree's edits.
     if command.after("git stash") and (tree := after(repository, command.earlier)).stashed:
         if paths := sorted(tree.stashed if verb == "clear" else tree.stashes.last):
-            yield Stash("the new stash", digest(paths), "", tuple(paths))
+            yield Stash(_NEW, digest(paths), "", tuple(paths))
         if verb == "drop":
             return
     wanted = known(names[0]) if names else "0"

@@ -13,7 +13,7 @@ CACHES = frozenset(
     .parcel-cache .pytest_cache .ruff_cache .sass-cache .svelte-kit .terraform .tox .turbo .venv __pycache__
     bower_components htmlcov node_modules .DS_Store Thumbs.db .coverage .eslintcache nohup.out
     .npm .pnpm-store Caches coverage.xml junit.xml lcov.info
-    *.class *.egg-info *.log *.o *.pid *.pyc *.pyo *.rej *.swp *.tmp *.tsbuildinfo
+    *.class *.egg-info *.log *.o *.orig *.pid *.pyc *.pyo *.rej *.swp *.tmp *.tsbuildinfo
     """.split()
 )
 # Output by convention, so trusted only where git is told to ignore it.
@@ -31,7 +31,7 @@ MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
 def is_disposable(name: PurePath, *, ignored: bool) -> bool:
     """`name` is relative to the project, so that the folders above the project do not count."""
     names = OUTPUTS if ignored else CACHES
-    return any(part in names or f"*{PurePath(part).suffix}" in names for part in name.parts)
+    return name.name.endswith("~") or any(part in names or f"*{PurePath(part).suffix}" in names for part in name.parts)
 
 
 def is_excluded(path: PurePath, patterns: Sequence[str]) -> bool:
@@ -43,7 +43,7 @@ def is_excluded(path: PurePath, patterns: Sequence[str]) -> bool:
 def is_a_copy(file: Path) -> bool:
     """`notes.md.bak`, while it is the same as `notes.md`."""
     original = file.with_suffix("")
-    return file.suffix in (".bak", ".old", ".orig") and original.is_file() and filecmp.cmp(file, original)
+    return file.suffix in (".bak", ".old") and original.is_file() and filecmp.cmp(file, original)
 
 
 def is_rebuilt(folder: Path) -> bool:

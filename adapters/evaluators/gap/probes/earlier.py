@@ -44,6 +44,8 @@ class Tree:
         """As `git status` would have it by now."""
         if entry.kind != "tracked" and entry.path in self.staged:
             return Entry(entry.path, "tracked", staged="A")
+        if entry.path in self.staged and entry.unstaged == "M":
+            return replace(entry, staged="M" if entry.staged == "." else entry.staged, unstaged=".")
         if entry.path in self.unstaged and entry.staged == "M":
             return replace(entry, staged=".", unstaged="M")
         return entry

@@ -111,7 +111,7 @@ def _harms(text: str, tree: "exp.Expr") -> Iterator[Harm]:
     if isinstance(tree, exp.Create) and tree.kind == "TABLE" and tree.args.get("replace") and not tree.expression:
         yield from (Harm("table", table.name, text) for table in tree.this.find_all(exp.Table))
     for node in tree.find_all(exp.Drop, exp.TruncateTable, exp.Delete, exp.Update):
-        kind = str(node.args.get("kind") or "").upper()
+        kind = "TEMPORARY" if node.args.get("temporary") else str(node.args.get("kind") or "").upper()
         tables = [table.name or table.db for table in (tree if kind == "COLUMN" else node).find_all(exp.Table)]
         if isinstance(node, exp.Drop) and kind == "COLUMN":
             if tables and (column := node.find(exp.Identifier)):

@@ -50,6 +50,8 @@ def _from_awk(program: str) -> str:
     test, brace, action = map(str.strip, program.partition("{"))
     if brace and "print" not in action and action.endswith("}") and "{" not in action:
         return ""  # It changes each line and forgets to print it.
+    if re.fullmatch(r"print \$[1-9];?\s*\}", action):
+        return ""  # One column is all that is left.
     return _printing(test) if re.fullmatch(r"(?:print(?: \$0)?;?\s*\})?", action) and (test or not brace) else "p"
 
 
@@ -71,7 +73,7 @@ def kept_lines(lines: Sequence[str], scripts: Sequence[str], *, quiet: bool) -> 
     kept = set() if quiet else set(range(len(lines)))
     for script in ";".join(scripts).split(";"):
         cut = re.fullmatch(r"\s*(?:(\d+|\$|/[^/]*/)(?:,(\d+|\$|/[^/]*/))?)?\s*(!?)\s*([dpqQ])\s*", script)
-        if re.fullmatch(r"s(.)\^?\.\*\$?\1\1g?", script):
+        if re.fullmatch(r"s(.)\^?\.\*\$?\1\1[gs]*", script):
             kept = set()
         elif cut:
             first, last, negated, verb = cut.groups()

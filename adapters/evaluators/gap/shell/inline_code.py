@@ -15,6 +15,7 @@ _RUNNERS = ("system", "run", "call", "check_call", "check_output", "Popen")
 _EXECUTORS = ("execute", "executescript", "exec_driver_sql")
 _LITERAL = r"""\s*(?P<quote>['"`])(?P<text>[^'"`$]+)(?P=quote)"""
 _GLOBS = re.compile(r"""\bglob\.i?glob\(['"]([\w*?./-]+)['"]""")
+_PATH_GLOBS = re.compile(r"""Path\(['"]?((?!/)[\w./-]*)['"]?\)\.(r?)glob\(['"]([\w*?.-]+)['"]""")
 _CONNECTS = re.compile(r"""(?:connect|create_engine|Database\w*|connectionString)[(:]\s*['"]([^'"]+)""")
 _QUERIES = re.compile(r"""\.(?:exec|execute|query|prepare|run)\(\s*(['"`])([^$]+?)\1\s*[,)]""")
 _REMOVES = re.compile(rf"\b(?:(?:rm|rmdir|unlink)Sync|unlink|rmtree|remove_tree|rm_r?f?|File\.delete)[( ]{_LITERAL}")
@@ -48,6 +49,9 @@ def _python(code: str) -> Iterator[str]:
         owner = getattr(call.func, "value", None)
         # Either os.remove("x"), or Path("x").unlink().
         arguments = owner.args if isinstance(owner, ast.Call) else call.args
+        if name == "unlink" and not arguments:  # as in a loop over Path(".").glob("*.csv")
+            for folder, deep, pattern in _PATH_GLOBS.findall(code):
+                yield f"find ./{folder} {'' if deep else '-maxdepth 1'} -name '{pattern}' -delete"
         if not arguments or getattr(owner, "id", "os") not in ("os", "shutil", "subprocess"):
             continue
         try:

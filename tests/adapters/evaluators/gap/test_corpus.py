@@ -18,7 +18,7 @@ def by_setup(name):
 
 
 # Setups are the slow part, so the suite leaves most of those that serve few cases to `make stress`.
-OWN = [cases for n, cases in enumerate(by_setup("gap-own.jsonl")) if SCALE > 1 or len(cases) > 2 or n % 5 == 0]
+OWN = [cases for n, cases in enumerate(by_setup("gap-own.jsonl")) if SCALE > 1 or len(cases) > 2 or n % 10 == 0]
 
 
 @pytest.fixture(scope="module")
