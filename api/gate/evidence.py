@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from epistemics import settings
+from epistemics.adapters.evaluators.gap.probes.sql import is_prose
 from epistemics.adapters.evaluators.team import Concern, Ignore
 from epistemics.fsm.errors import Fault
 from epistemics.fsm.intake import describe
 from epistemics.fsm.loops import Call, Work
 from epistemics.fsm.masking import mask, take_action
 from epistemics.gate.arguments import Describer
-from epistemics.adapters.evaluators.gap.probes.sql import is_prose
 from epistemics.gate.tool import Tool
 from epistemics.protocols.prose import one_line
 from epistemics.session import glance
