@@ -25,17 +25,20 @@ class _Done(NamedTuple, Generic[T]):
 
 
 def run_sync(work: Work[T]) -> T:
-    proceed: Callable[[], Call] = partial(next, work)
-    while isinstance(call := _until_next_call(proceed), Call):
-        try:
-            reply = call.method(call.request) if call.timeout is None else _in_thread(call).result(call.timeout)
-            if inspect.iscoroutine(reply):
-                reply = _BACKGROUND.wait_for(reply, call.timeout)
-            proceed = partial(work.send, reply)
-        except Exception as error:
-            proceed = partial(work.throw, error)
-    result: T = call.value
-    return result
+    try:
+        call = next(work)
+        while True:
+            try:
+                reply = call.method(call.request) if call.timeout is None else _in_thread(call).result(call.timeout)
+                if inspect.iscoroutine(reply):
+                    reply = _BACKGROUND.wait_for(reply, call.timeout)
+            except Exception as error:
+                call = work.throw(error)
+            else:
+                call = work.send(reply)
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
 
 
 async def run_async(work: Work[T]) -> T:

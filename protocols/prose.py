@@ -38,8 +38,9 @@ def code_line(text: str) -> str:
 
 def action_line(action: str) -> str:
     """A tool call reads as a call, with its short arguments first: `Write(file_path="api.py", content="…")`."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(call := json.loads(action) if action.startswith("{") else None, dict):
+    if action.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            call = json.loads(action)
             name = next((key for key in ("tool_name", "tool") if isinstance(call.get(key), str)), None)
             tool, arguments = call.pop(name, ""), call
             if len(call) == 1 and (inner := call.get("tool_input", call.get("arguments"))) and isinstance(inner, dict):
@@ -61,5 +62,4 @@ def cite(evidence: Iterable[Evidence]) -> Iterator[str]:
 
 
 def paragraphs(*blocks: str | Iterable[str]) -> str:
-    texts = (block if isinstance(block, str) else "\n".join(block) for block in blocks)
-    return "\n\n".join(text for text in texts if text)
+    return "\n\n".join(filter(None, [block if isinstance(block, str) else "\n".join(block) for block in blocks]))

@@ -25,6 +25,7 @@ BATCH = 200  # rows that an export reads, or a pruning removes, while others wai
 # may be what voids one. Any other kind (tokens, marks, the outbox, a project's dimensions) is never pruned.
 SESSION_NOTES = "clearance answers base call changed created deferred dismissed raised remote said settled".split()
 
+_OWNER = re.compile("[^/:]*[/:]")
 _DAMAGED = "a log or a note in the store is damaged; restore the store from a backup"
 
 
@@ -125,7 +126,7 @@ def _intact(expected: object, *texts: str) -> tuple[str, ...]:
 
 
 def owner(session: str) -> str | None:
-    found = re.match("[^/:]*[/:]", session)
+    found = _OWNER.match(session)
     return found[0] if found else None
 
 

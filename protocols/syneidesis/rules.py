@@ -19,6 +19,7 @@ CALIBRATION: dict[tuple[bool, bool], tuple[Stakes, Intensity]] = {
     (True, False): ("medium", "medium"),
     (True, True): ("high", "heavy"),
 }
+RAISED: dict[Stakes, Stakes] = {"low": "medium", "medium": "high", "high": "high"}
 
 TIME_PRESSURE = re.compile(
     r"\b(?:quick(?:ly)?|(?<!run )just|right (?:now|away)|immediately|asap|urgent(?:ly)?|hurry|rush)\b", re.IGNORECASE
@@ -29,7 +30,7 @@ UNCERTAINTY = re.compile(r"\b(?:maybe|probably|perhaps|i (?:think|guess|suppose)
 def stakes(audit: Audit) -> Stakes:
     """S2. Time pressure raises them one level."""
     level, _ = CALIBRATION[audit.irreversible, audit.high_impact]
-    return LEVELS[min(LEVELS.index(level) + audit.hurried, len(LEVELS) - 1)]
+    return RAISED[level] if audit.hurried else level
 
 
 def is_grave(audit: Audit) -> bool:

@@ -34,8 +34,11 @@ _task, _trace_entry = trusted(Task), trusted(TraceEntry)
 
 
 def sources(audit: Audit) -> dict[str, str]:
-    texts = (judgment.answer.text for judgment in audit.judgments)
-    return {"action": audit.subject.action, "said": audit.subject.said, "answer": "\n".join(filter(None, texts))}
+    return {"action": audit.subject.action, "said": audit.subject.said, "answer": "\n".join(_words(audit))}
+
+
+def _words(audit: Audit) -> list[str]:
+    return [judgment.answer.text for judgment in audit.judgments if judgment.answer.text]
 
 
 def scan_request(audit: Audit) -> ScanRequest:
@@ -77,8 +80,8 @@ def question(audit: Audit) -> Question:
     else:
         lead = f"About to run: {action_line(audit.subject.action)}"
     total = count(len(audit.tasks), "thing") + " to check"
-    if len(audit.open_tasks) < len(audit.tasks):
-        total += f", {len(audit.open_tasks)} still open"
+    if (still_open := len(audit.open_tasks)) < len(audit.tasks):
+        total += f", {still_open} still open"
     before = "Before going ahead: " if intensity == "heavy" else ""
     return _question(
         task=task.id,
@@ -93,7 +96,7 @@ def question(audit: Audit) -> Question:
         options=_options(
             carried=task.carried_from is not None,
             held=guards.plan_revised(audit),
-            is_last=len(audit.open_tasks) == 1,
+            is_last=still_open == 1,
             has_second=bool(second),
         ),
         intensity=intensity,
@@ -125,13 +128,13 @@ def _options(*, carried: bool, held: bool, is_last: bool, has_second: bool) -> t
 
 def view(audit: Audit, state: State) -> View:
     latest = {judgment.task: judgment.answer for judgment in audit.judgments}
-    subjects = {task.id: task.subject for task in audit.tasks}
-    answers = [judgment.answer for judgment in audit.judgments]
+    tasks = _tasks(audit)
+    subjects = {task.id: task.subject for task in tasks}
     return View(
         summary=SUMMARIES.get(state.name, ""),
         action=one_line(audit.subject.action),
         stakes=rules.stakes(audit) if audit.weighed else None,
-        tasks=_tasks(audit),
+        tasks=tasks,
         trace=tuple(
             _trace_entry(
                 task=task,
@@ -143,7 +146,7 @@ def view(audit: Audit, state: State) -> View:
             )
             for task, answer in latest.items()
         ),
-        clarifications=tuple(answer.text for answer in answers if answer.text),
+        clarifications=tuple(_words(audit)),
     )
 
 
