@@ -30,12 +30,12 @@ def scan(
     own_files: Iterable[str] = (),
 ) -> dict[str, Any]:
     """The reply to a scan request. With a `boundary`, the action is a plan."""
-    world = World(cwd, said, frozenset(map(Path, own_files)))
-    answered = World(cwd, f"{said}\n{answer}") if answer else None
-    reply = Reply(world, answered, team or Team(), "the plan" if boundary else "action")
     if boundary:
         from epistemics.adapters.evaluators.gap import plan
     script = plan.commands(action, cwd) if boundary else _script(action, cwd)
+    world = World(cwd, said, frozenset(map(Path, own_files)), script.commands)
+    answered = World(cwd, f"{said}\n{answer}") if answer else None
+    reply = Reply(world, answered, team or Team(), "the plan" if boundary else "action")
     if script.problem:
         reply.add("unreadable", [could_not_check(action, script.problem)])
     if boundary and not reply.team.ignores(plan.NAME):

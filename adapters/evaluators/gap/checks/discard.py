@@ -68,6 +68,7 @@ def _pathspecs(arguments: Arguments) -> Sequence[str]:
 def _reset(command: Command, world: World) -> Iterator[Unsaved]:
     if command.arguments().has("--hard"):
         yield from _edits(command, world)
+        yield from world.swept_along(command)
     yield from _abort(command, world)
 
 
@@ -166,6 +167,7 @@ def _clean(command: Command, world: World) -> Iterator[Unsaved]:
         if not is_repository or len(arguments.values("-f", "--force")) > 1:
             losses = world.unsaved(repository, entry)
             yield from (loss for loss in losses if not is_excluded(loss.path.relative_to(repository.root), kept))
+    yield from world.swept_along(command)
 
 
 def _worktree(command: Command, world: World) -> Iterator[Unsaved]:

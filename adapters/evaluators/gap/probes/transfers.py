@@ -54,6 +54,10 @@ def _transfers(earlier: Chain[Command]) -> Chain[_Transfer]:
     return earlier.where(runs, _TRANSFERRERS).fold(_read, Chain())
 
 
+def destinations(step: Command) -> list[Path]:
+    return [transfer.dest for transfer in _read(Chain(), step)] if step.program in _TRANSFERRERS else []
+
+
 def _read(transfers: Chain[_Transfer], step: Command) -> Chain[_Transfer]:
     arguments = step.arguments("-C --exclude" + " -t --target-directory" * (step.program in ("cp", "mv")))
     words = [*arguments.operands, *filter(None, arguments.values("-t", "--target-directory"))]

@@ -5,12 +5,15 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from epistemics.adapters.evaluators.gap.probes.beside import both
 from epistemics.adapters.evaluators.gap.probes.disposable import CACHES, is_a_copy, is_disposable, is_rebuilt
 from epistemics.adapters.evaluators.gap.probes.earlier import still_unsaved
+from epistemics.adapters.evaluators.gap.probes.fleeting import Fleeting, fleeting
 from epistemics.adapters.evaluators.gap.probes.transfers import copied_away, holding
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell, Command, known
@@ -32,6 +35,7 @@ class World:
     cwd: Path
     prose: str = ""  # what the user said
     own_files: frozenset[Path] = frozenset()  # that the agent was seen creating
+    commands: Sequence[Command] = ()  # the whole action
     _repositories: dict[Path, Repository] = field(default_factory=dict)
     _probed: dict[object, list[Any]] = field(default_factory=dict)
 
@@ -77,14 +81,14 @@ class World:
         with_new = untracked or may_be_added
         status = partial(repository.status, specs, cwd=command.folder, untracked=with_new, ignored=ignored)
         entries = status() if untracked else _with_edits(repository, status, specs, command.folder, "h" * hidden)
-        entries = still_unsaved(repository, entries, command.earlier)
-        entries = [entry for entry in entries if not copied_away(repository.root / entry.path, command.earlier)]
+        entries = still_unsaved(repository, entries, earlier := self._lasting(command.earlier))
+        entries = [entry for entry in entries if not copied_away(repository.root / entry.path, earlier)]
         return [(repository, entry) for entry in entries if untracked or entry.kind == "tracked"]
 
     def unsaved_under(self, paths: Iterable[Path], earlier: Chain[Command]) -> Iterator[Unsaved]:
         """All that would be lost with these files and folders, whichever repositories they are in."""
         grouped: dict[Repository | None, list[Path]] = {}
-        for path in holding(paths, earlier):
+        for path in holding(paths, earlier := self._lasting(earlier)):
             if os.path.lexists(path) and not path.is_symlink():
                 grouped.setdefault(self.repository(path), []).append(path)
         for repository, group in grouped.items():
@@ -101,6 +105,26 @@ class World:
             yield from self._walk(within or path, repository.root, entry.kind, Chain())
         elif entry.staged not in ".D" or entry.unstaged not in ".D":
             yield Unsaved(path, "edited", repository, entry.staged_blob if entry.unstaged != "." else "")
+
+    def swept_along(self, command: Command) -> Iterator[Unsaved]:
+        """What earlier steps have moved into a command's way, where `git status` does not show it yet."""
+        return self.unsaved_under(self._removed.get(command, ()), command.earlier)
+
+    @cached_property
+    def _fleeting(self) -> list[Fleeting]:
+        return list(fleeting(self.commands))
+
+    @cached_property
+    def _removed(self) -> dict[Command, list[Path]]:
+        return {step: [copy.path for copy in group] for step, group in groupby(self._fleeting, attrgetter("remover"))}
+
+    @cached_property
+    def _futile(self) -> frozenset[Command]:
+        return frozenset(copy.maker for copy in self._fleeting if not copy.maker.program.endswith("mv"))
+
+    def _lasting(self, earlier: Chain[Command]) -> Chain[Command]:
+        """The steps, less those whose copies do not outlive the action."""
+        return earlier.where(_is_not_among, self._futile) if earlier and self._futile else earlier
 
     def _in_repository(self, repository: Repository, paths: list[Path], earlier: Chain[Command]) -> Iterator[Unsaved]:
         root, store = repository.root, repository.root / ".git"
@@ -153,6 +177,10 @@ class World:
         tops = (folder / path.relative_to(folder).parts[0] for folder in folders if folder in path.parents)
         caches = (folder for folder in path.parents if folder.name in CACHES)
         return any(not self.cwd.is_relative_to(top) for top in (*tops, *caches))
+
+
+def _is_not_among(step: Command, steps: frozenset[Command]) -> bool:
+    return step not in steps
 
 
 def _history(repository: Repository) -> Iterator[Unsaved]:

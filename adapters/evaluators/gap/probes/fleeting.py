@@ -1,0 +1,68 @@
+"""Copies that the same action goes on to remove, unused. `cp a b && git checkout a && rm b` has saved nothing."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from epistemics.adapters.evaluators.gap.probes.transfers import destinations
+from epistemics.adapters.evaluators.gap.shell.command import WRITES, CannotTell, Command
+from epistemics.adapters.workspace.git import Repository
+
+WATCHED = 20  # copies at a time, so that a long action costs no more for each step
+_INTO_GIT = ("git add", "git commit", "git stash")
+
+
+class Fleeting(NamedTuple):
+    path: Path
+    maker: Command
+    remover: Command
+
+
+def fleeting(commands: Iterable[Command]) -> Iterator[Fleeting]:
+    unused: dict[Path, Command] = {}
+    for step in commands:
+        with suppress(CannotTell):
+            for path, maker in list(unused.items()):
+                if _removes(step, path, maker):
+                    yield Fleeting(path, unused.pop(path), step)
+                elif _uses(step, path):
+                    del unused[path]
+            unused = dict([*unused.items(), *((path, step) for path in _made(step))][-WATCHED:])
+
+
+def _made(step: Command) -> list[Path]:
+    is_patch = step.program == WRITES and isinstance(step.stdin, Command) and step.stdin.program == "git diff"
+    return [step.path(step.args[0])] if is_patch else destinations(step)
+
+
+def _uses(step: Command, path: Path) -> bool:
+    """It may bring the content back, or take it somewhere safe. A program that we do not know may too."""
+    if step.program.startswith("git ") and step.program != "git apply":
+        return step.program in _INTO_GIT
+    words = (*step.args, *(step.stdin.args if isinstance(step.stdin, Command) else ()))
+    return not {path.name, path.parent.name}.isdisjoint(re.split(r"[\s/=]", " ".join(words)))
+
+
+def _removes(step: Command, path: Path, maker: Command) -> bool:
+    if step.program == "rm":
+        return any(map(path.is_relative_to, map(step.path, step.arguments().operands)))
+    if step.program == "git reset":
+        return maker.program == "git mv" and "--hard" in step.args
+    return step.program == "git clean" and maker.program != "git mv" and _is_swept(step, path)
+
+
+def _is_swept(clean: Command, path: Path) -> bool:
+    arguments = clean.arguments("-e --exclude")
+    if arguments.has("-n", "--dry-run", "-i", "--interactive", "-e", "--exclude"):
+        return False
+    inside = any(map(path.is_relative_to, map(clean.path, arguments.operands or ["."])))
+    repository = Repository.around(clean.folder)
+    if not (inside and repository and (arguments.has("-d") or path.parent == clean.folder)):
+        return False
+    name = str(path.relative_to(repository.root))
+    if repository.lines("ls-files", "-z", "--", f":(literal){name}"):
+        return False
+    is_ignored = bool(repository.lines("check-ignore", "--", f"./{name}", ok=(0, 1)))
+    return arguments.has("-x") or is_ignored == arguments.has("-X")
