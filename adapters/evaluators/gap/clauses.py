@@ -85,4 +85,4 @@ def _clauses(sentence: str) -> Iterator[Clause]:
             if is_idle or len(part) > LONGEST_CLAUSE or words.DOUBT.search(part):
                 yield Clause(part, "idle")
             else:
-                yield Clause(part, "conditional" if is_conditional else "firm")
+                yield Clause(part, "conditional" if is_conditional or words.LATER.search(part) else "firm")

@@ -109,7 +109,12 @@ DENIAL = any_of(r"""
     dont, do not, not, never, no, without, avoid, nothing, \w+n't, cannot, rather than, instead of, hate, afraid,
     scared, worried, shame, accidentally(?= (?:delet|remov|drop|los|wip|overw))
 """)
-CONDITION = any_of(r"(?<!even )if, unless, once, only when, as long as, provided")
+_PAST = r"(?: \S+){1,3} (?:was|were|had|did|made|ran|took|broke|went|left)\b| (?:i|we|you|it|they) \w+ed\b"
+CONDITION = any_of(rf"""
+    (?<!even )if, unless, once, only when, only after, as long as, as soon as, provided,
+    (?:when|whenever|after)(?= \w)(?!{_PAST}| (?:yourself|all|that)\b|(?: you're| you are)? (?:done|finished))
+""")
+LATER = any_of(r"tomorrow, later, eventually, (?<!for )next (?:week|month|sprint|time), at some point, some ?day")
 DOUBT = any_of(r"""
     whether, maybe, perhaps, might, should (?:i|we), before, why, how (?:do|can|would), what (?:would|happens),
     wonder, not sure, i think
