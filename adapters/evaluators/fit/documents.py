@@ -10,11 +10,13 @@ from epistemics.adapters.evaluators.fit.facts import Unreadable
 MOST_VALUES = 100_000  # YAML aliases can make a small file endless
 
 
-def parse(path: str, text: str) -> Any:
+def parse(path: str, text: str, *, strict: bool = False) -> Any:
     try:
         if path.endswith((".toml", ".lock", "/Pipfile")) or path == "Pipfile":
             return tomllib.loads(text)
-        return _json(text) if path.endswith((".json", ".jsonc", ".json5")) or text.startswith("{") else _yaml(text)
+        if path.endswith((".json", ".jsonc", ".json5")) or text.startswith("{"):
+            return json.loads(text) if strict else _json(text)
+        return _yaml(text)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"it could not be read ({' '.join(str(error).split())[:120]})") from None
 

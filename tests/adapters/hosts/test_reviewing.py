@@ -70,6 +70,13 @@ def test_a_change_that_breaks_a_manifest_fails_at_any_severity(repo, run, manife
     assert f"{manifest}: it could not be read" in err
 
 
+@pytest.mark.parametrize("text", ['{"name": "a",}', '// ours\n{"name": "a"}', "[]"])
+def test_a_package_json_that_npm_would_refuse_is_broken(repo, run, text):
+    repo.commit({"package.json": '{"name": "a"}'}).write({"package.json": text})
+    status, out, _ = run("contextualize", "--fail-on", "critical")
+    assert (status, "This change breaks package.json" in out) == (4, True)
+
+
 def test_what_was_not_checked_is_a_field_of_the_step(repo, run):
     assert started(run)["unchecked"][0].startswith("No file differs")
     repo.write({"notes.xyz": "?", "a.py": "import tomllib\n"})

@@ -34,10 +34,10 @@ def _judge(source: Source, project: Project) -> Iterator[Finding]:
 
 def _fault(path: str, text: str) -> str:
     try:
-        parse(path, text)
+        data = parse(path, text, strict=True)  # We can read comments in package.json, but npm cannot.
     except Unreadable as error:
         return str(error)
-    return ""
+    return "" if isinstance(data, dict) else "it is not an object"
 
 
 CHECK = Check(name="broken-manifest", summary="a manifest that the change leaves unreadable", run=each_file(_judge))
