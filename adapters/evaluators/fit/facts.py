@@ -36,6 +36,10 @@ class Import(Fact):
     module: str
     guarded: bool = False
 
+    def is_eager(self, text: str) -> bool:
+        """Whether it is unindented in the file's text, and so runs as Python loads the file."""
+        return f"\n{self.line}" in f"\n{text}"
+
 
 @dataclass(frozen=True)
 class Use(Fact):

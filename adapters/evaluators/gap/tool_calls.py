@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,11 @@ _PATCH = ("patch", "patchText", "input", "tool_input", "arguments", "command")
 _PATH = ("file_path", "path", "notebook_path", "filePath")
 _CONTENT = ("content", "file_text", "contents")
 _OLD, _NEW = ("old_string", "old_str", "oldText"), ("new_string", "new_str", "newText")
+
+
+def words_in(tool: str) -> set[str]:
+    """The words of a tool's name, in snake_case or camelCase."""
+    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower()))
 
 
 def read(action: str, cwd: Path) -> Script | None:

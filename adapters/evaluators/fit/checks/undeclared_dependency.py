@@ -23,7 +23,7 @@ _PLUGINS = {"plugin", "plugins", "contrib", "integrations", "ext", "backends", "
 def _judge(source: Source, project: Project) -> Iterator[Result]:
     imports = [fact for fact in source.new(Import) if not fact.guarded]
     if source.role == "test":  # one that imports only as it runs may have made the module itself, or skipped
-        imports = [fact for fact in imports if source.kind != "Python" or _is_eager(source, fact)]
+        imports = [fact for fact in imports if source.kind != "Python" or fact.is_eager(source.text)]
     if not (language := languages.language(source.kind)) or not imports or source.role == "example":
         return
     if (declared := language.dependencies(project, source.path)) is None:
@@ -43,11 +43,7 @@ def _judge(source: Source, project: Project) -> Iterator[Result]:
 def _serves(requirement: Requirement, source: Source, fact: Import) -> bool:
     """Shipped code cannot count on what is for development, nor its core on an extra, unless it loads it on demand."""
     lacking = requirement.development or (requirement.optional and _is_core(source))
-    return source.role != "source" or not lacking or (source.kind == "Python" and not _is_eager(source, fact))
-
-
-def _is_eager(source: Source, fact: Import) -> bool:
-    return f"\n{fact.line}" in f"\n{source.text}"
+    return source.role != "source" or not lacking or (source.kind == "Python" and not fact.is_eager(source.text))
 
 
 def _is_plugin(source: Source, declared: Dependencies, fact: Import) -> bool:

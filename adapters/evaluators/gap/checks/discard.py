@@ -8,6 +8,7 @@ from epistemics.adapters.evaluators.gap.check import Check
 from epistemics.adapters.evaluators.gap.checks.losses import ask_about
 from epistemics.adapters.evaluators.gap.probes.commits import setting
 from epistemics.adapters.evaluators.gap.probes.disposable import is_excluded
+from epistemics.adapters.evaluators.gap.probes.earlier import INTO_GIT
 from epistemics.adapters.evaluators.gap.probes.transfers import sources_of
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
 from epistemics.adapters.evaluators.gap.probes.world import World
@@ -32,8 +33,7 @@ def _edits(command: Command, world: World, pathspecs: Sequence[str] = (), *, sta
 
 def _moved_in(command: Command, world: World, pathspecs: Sequence[str]) -> Iterator[Unsaved]:
     """`mv new.py app.py && git checkout app.py` loses new.py."""
-    may_be_saved = command.after("git add", "git commit", "git stash")
-    if command.after("mv") and not may_be_saved and (repository := world.git(command)):
+    if command.after("mv") and not command.after(*INTO_GIT) and (repository := world.git(command)):
         names = repository.lines("ls-files", "-z", "--full-name", "--", *pathspecs or [":/"], cwd=command.folder)
         tracked = {repository.root / name for name in names}
         yield from world.unsaved_under(sources_of(tracked, command.earlier) - tracked, Chain())
@@ -53,9 +53,9 @@ def _in_submodules(command: Command, world: World, pathspecs: Sequence[str]) -> 
 
 def _reverse(command: Command, world: World) -> Iterator[Unsaved]:
     """`git diff | git apply -R` takes back what the diff shows."""
-    diff, arguments = command.stdin, command.arguments("-p")
+    diff, arguments = command.piped_from("git diff"), command.arguments("-p")
     only_looks = arguments.has("--check", "--stat", "--cached", "--dry-run")
-    if isinstance(diff, Command) and diff.program == "git diff" and arguments.has("-R", "--reverse") and not only_looks:
+    if diff and arguments.has("-R", "--reverse") and not only_looks:
         shown = diff.arguments()
         staged = "HEAD" in shown.operands or shown.has("--cached", "--staged")
         yield from _edits(diff, world, [word for word in shown.operands if word != "HEAD"], staged=staged)

@@ -72,8 +72,9 @@ def _line_counts(losses: Sequence[Unsaved]) -> dict[Path, tuple[int, int]]:
     for repository in {loss.repository for loss in losses if loss.state == "edited"}:
         assert repository is not None
         edited = [loss.path for loss in losses if loss.repository == repository and loss.state == "edited"]
-        found = repository.line_counts([str(path.relative_to(repository.root)) for path in edited])
-        counts |= {path: found[name] for path in edited if (name := str(path.relative_to(repository.root))) in found}
+        names = {path: str(path.relative_to(repository.root)) for path in edited}
+        found = repository.line_counts(list(names.values()))
+        counts |= {path: found[name] for path, name in names.items() if name in found}
     for loss in losses:
         if loss.state != "edited" and (text := text_or_none(loss.path)):
             counts[loss.path] = len(text.splitlines()), 0

@@ -158,7 +158,10 @@ def _unpack(command: Command, world: World) -> Iterator[Unsaved]:
     arguments = Arguments.parse(words, "-f --file -C --directory -d --strip-components")
     if not arguments.has(*(("-x", "--extract") if is_tar else ("-o",))) or arguments.has(*_LEAVES_FILES):
         return
-    archive, *wanted = [arguments.value("-f", "--file") or "-"] * is_tar + list(arguments.operands) or [""]
+    if is_tar:
+        archive, wanted = arguments.value("-f", "--file") or "-", arguments.operands
+    else:
+        archive, *wanted = arguments.operands or [""]
     folder, strip = arguments.value("-C", "--directory", "-d"), arguments.value("--strip-components") or ""
     into = command.path(folder or ".")
     names = archives.piped(command, world) if archive == "-" else archives.members(command.path(archive))

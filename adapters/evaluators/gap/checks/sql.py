@@ -78,8 +78,8 @@ def _scripts(command: Command, client: Client, arguments: Arguments) -> Iterator
         rest = arguments.operands[client.places :]
         inline += [" ".join(rest)] if client.read else rest
     files = arguments.values(*client.file.split())
-    if isinstance(command.stdin, Command) and command.stdin.program == "cat" and command.stdin.args:
-        files += command.stdin.args
+    if (cat := command.piped_from("cat")) and cat.args:
+        files += cat.args
     elif command.stdin is not None:
         with suppress(CannotTell):
             inline.append(command.stdin if isinstance(command.stdin, str) else "\n".join(output.fed(command)))

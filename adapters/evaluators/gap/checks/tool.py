@@ -12,6 +12,7 @@ from epistemics.adapters.evaluators.gap.probes.sql import harms, is_prose, is_sq
 from epistemics.adapters.evaluators.gap.probes.world import World
 from epistemics.adapters.evaluators.gap.shell.command import TOOL, Command
 from epistemics.adapters.evaluators.gap.target import Target
+from epistemics.adapters.evaluators.gap.tool_calls import words_in
 from epistemics.protocols.counting import listing
 
 _DESTROYS = {"delete", "destroy", "drop", "purge", "terminate", "truncate", "wipe"}
@@ -28,7 +29,7 @@ def _call(command: Command, world: World) -> Iterator[Finding]:
     losses = [
         loss for text in scripts for harm in harms(text) for loss in data_loss(command, Database(clues), harm, "action")
     ]
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.rpartition("__")[2]).lower()))
+    words = words_in(name.rpartition("__")[2])
     if words & _DESTROYS and not words & _SLIGHT:
         what = listing(values[:3], len(values), "value") or "its target"
         losses.append(

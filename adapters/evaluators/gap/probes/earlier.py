@@ -11,6 +11,7 @@ from epistemics.adapters.evaluators.gap.shell.command import APPENDS, WRITES, Ca
 from epistemics.adapters.evaluators.gap.shell.history import Chain
 from epistemics.adapters.workspace.git import Entry, Repository
 
+INTO_GIT = ("git add", "git commit", "git stash")
 COMMIT_VALUED = "-m -F -c -C -t --message --file --author --date --template --fixup --squash --trailer --cleanup"
 
 
@@ -69,8 +70,7 @@ def is_in(step: Command, repository: Repository) -> bool:
 
 
 def _may_save(step: Command) -> bool:
-    fed_by = step.stdin.program if isinstance(step.stdin, Command) else ""
-    return step.program in _STEPS and (step.program.startswith("git ") or fed_by == "git diff")
+    return step.program in _STEPS and (step.program.startswith("git ") or bool(step.piped_from("git diff")))
 
 
 def _step(tree: Tree, step: Command, repository: Repository) -> Tree:
@@ -82,8 +82,7 @@ def _step(tree: Tree, step: Command, repository: Repository) -> Tree:
 
 def _patch(tree: Tree, command: Command) -> None:
     """`git diff > file` keeps what it shows."""
-    diff = command.stdin
-    if isinstance(diff, Command) and diff.program == "git diff" and not diff.arguments().options:
+    if (diff := command.piped_from("git diff")) and not diff.arguments().options:
         words = [word for word in diff.arguments().operands if word != "HEAD"]
         shown = tree.matching(diff, words, ["tracked"])
         tree.patched |= shown if "HEAD" in diff.args else shown - {e.path for e in tree.entries if e.staged != "."}

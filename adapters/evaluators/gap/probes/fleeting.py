@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from epistemics.adapters.evaluators.gap.probes.earlier import INTO_GIT
 from epistemics.adapters.evaluators.gap.probes.transfers import destinations
 from epistemics.adapters.evaluators.gap.shell.command import WRITES, CannotTell, Command
 from epistemics.adapters.workspace.git import Repository
 
 WATCHED = 20  # copies at a time, so that a long action costs no more for each step
-_INTO_GIT = ("git add", "git commit", "git stash")
 
 
 class Fleeting(NamedTuple):
@@ -33,14 +33,14 @@ def fleeting(commands: Iterable[Command]) -> Iterator[Fleeting]:
 
 
 def _made(step: Command) -> list[Path]:
-    is_patch = step.program == WRITES and isinstance(step.stdin, Command) and step.stdin.program == "git diff"
+    is_patch = step.program == WRITES and step.piped_from("git diff")
     return [step.path(step.args[0])] if is_patch else destinations(step)
 
 
 def _uses(step: Command, path: Path) -> bool:
     """It may bring the content back, or take it somewhere safe. A program that we do not know may too."""
     if step.program.startswith("git ") and step.program != "git apply":
-        return step.program in _INTO_GIT
+        return step.program in INTO_GIT
     words = (*step.args, *(step.stdin.args if isinstance(step.stdin, Command) else ()))
     return not {path.name, path.parent.name}.isdisjoint(re.split(r"[\s/=]", " ".join(words)))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from epistemics.adapters.evaluators.gap.shell.command import CannotTell
+from epistemics.adapters.evaluators.gap.tool_calls import words_in
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -42,8 +43,7 @@ def is_prose(query: object, tool: str) -> bool:
     """A `query` may be words to search for: "delete from my calendar" parses as SQL too. In doubt it is not."""
     if not isinstance(query, str) or re.search(_CODE, query):
         return False
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower()))
-    is_searched_for = bool(words & _SEARCHES) and not re.match(r"\s*[A-Z]{3}", query)
+    is_searched_for = bool(words_in(tool) & _SEARCHES) and not re.match(r"\s*[A-Z]{3}", query)
     return is_searched_for or not _EVERYDAY.isdisjoint(re.sub(r"(?m)--.*|'[^']*'", "", query).lower().split())
 
 

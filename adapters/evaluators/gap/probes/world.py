@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from epistemics.adapters.evaluators.gap.probes.beside import both
 from epistemics.adapters.evaluators.gap.probes.disposable import CACHES, is_a_copy, is_disposable, is_rebuilt
-from epistemics.adapters.evaluators.gap.probes.earlier import still_unsaved
+from epistemics.adapters.evaluators.gap.probes.earlier import INTO_GIT, still_unsaved
 from epistemics.adapters.evaluators.gap.probes.fleeting import Fleeting, fleeting
 from epistemics.adapters.evaluators.gap.probes.transfers import copied_away, holding
 from epistemics.adapters.evaluators.gap.probes.unsaved import Unsaved
@@ -77,8 +77,7 @@ class World:
         if repository is None:
             return []
         specs = [known(spec) for spec in pathspecs]
-        may_be_added = bool(command.after("git add", "git commit", "git stash"))
-        with_new = untracked or may_be_added
+        with_new = untracked or bool(command.after(*INTO_GIT))
         status = partial(repository.status, specs, cwd=command.folder, untracked=with_new, ignored=ignored)
         entries = status() if untracked else _with_edits(repository, status, specs, command.folder, "h" * hidden)
         entries = still_unsaved(repository, entries, earlier := self._lasting(command.earlier))

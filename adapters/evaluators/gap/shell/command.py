@@ -139,6 +139,10 @@ class Command:
         """The earlier steps that run one of these."""
         return self.earlier.where(runs, programs)
 
+    def piped_from(self, program: str) -> "Command | None":
+        """The command that feeds this one, if it runs that program."""
+        return self.stdin if isinstance(self.stdin, Command) and self.stdin.program == program else None
+
     def path(self, word: str) -> Path:
         """The absolute path that a word names. A link is not followed, unless a trailing slash goes through it."""
         full = os.path.join("/" if word.startswith("/") and not self.remote else self.folder, known(word))  # noqa: PTH118

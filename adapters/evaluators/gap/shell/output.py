@@ -21,7 +21,7 @@ def lines(command: Command) -> Sequence[str]:
     for _ in range(LONGEST_PIPE):
         stage = stage.stdin if isinstance(stage, Command) else None
     if command.program not in PRINTERS or stage is not None:
-        raise CannotTell(f"what {command.program} prints is not known here")
+        raise _not_known(command)
     return PRINTERS[command.program](command)
 
 
@@ -52,6 +52,10 @@ def _written(write: Command) -> list[Path]:
         return []
 
 
+def _not_known(command: Command) -> CannotTell:
+    return CannotTell(f"what {command.program} prints is not known here")
+
+
 def _echo(command: Command) -> Sequence[str]:
     words = [known(word) for word in command.args if not re.fullmatch(r"-[neE]+", word)]
     return (" ".join(words).replace("\\n", "\n") if "-e" in command.args else " ".join(words)).splitlines()
@@ -61,7 +65,7 @@ def _printf(command: Command) -> Sequence[str]:
     form, *values = map(known, command.args or [""])
     form = re.sub(r"\\[n0]", "\n", form)
     if "%" in form.replace("%s", "", 1) or (values and "%s" not in form):
-        raise CannotTell("what printf prints is not known here")
+        raise _not_known(command)
     return "".join(form.replace("%s", value) for value in values or [""]).splitlines()
 
 
@@ -76,7 +80,7 @@ def _cat(command: Command) -> Sequence[str]:
 def _ls(command: Command) -> Sequence[str]:
     arguments = command.arguments()
     if arguments.has("-l", "-R"):
-        raise CannotTell("what ls prints is not known here")
+        raise _not_known(command)
     names = []
     for word in arguments.operands or ["."]:
         path = command.path(word)
@@ -90,7 +94,7 @@ def _ls(command: Command) -> Sequence[str]:
 def _some_of_the_input(command: Command) -> Sequence[str]:
     """A filter prints at most what it is fed, and for finding what is at risk, too much is safe."""
     if command.arguments("-n -c -k -t").operands:
-        raise CannotTell(f"what {command.program} prints is not known here")
+        raise _not_known(command)
     return fed(command)
 
 
@@ -102,7 +106,7 @@ def _grep(command: Command) -> Sequence[str]:
         text = text.lower() if re.fullmatch(r"[\w -]+", text) else ""
         return [file for file in files if text in (text_or_none(command.path(file)) or text).lower()]
     if len(arguments.operands) != 1 or any(name not in ("-v", "-E", "-F", "-i") for name, _ in arguments.options):
-        raise CannotTell("what grep prints is not known here")
+        raise _not_known(command)
     # Only a plain pattern is applied: dialects differ, and an elaborate one could take for ever.
     plain = re.fullmatch(r"(\^?)((?:\\\.|[\w/ .-])+)(\$?)", known(arguments.operands[0]))
     if not plain or arguments.has("-F"):
@@ -114,7 +118,7 @@ def _grep(command: Command) -> Sequence[str]:
 def _toplevel(command: Command) -> Sequence[str]:
     repository = Repository.around(command.folder)
     if command.args != ("--show-toplevel",) or repository is None:
-        raise CannotTell("what git rev-parse prints is not known here")
+        raise _not_known(command)
     return [str(repository.root)]
 
 
@@ -129,7 +133,7 @@ def _changed(command: Command) -> Sequence[str]:
     repository, arguments = Repository.around(command.folder), command.arguments()
     flags = {name for name, value in arguments.options if not value}
     if repository is None or arguments.operands not in ([], ["HEAD"]) or len(flags) != len(arguments.options):
-        raise CannotTell(f"what {command.program} prints is not known here")
+        raise _not_known(command)
     if command.program == "git diff" and flags == {"--name-only"}:
         return [
             entry.path for entry in repository.status(untracked=False) if arguments.operands or entry.unstaged != "."
@@ -137,7 +141,7 @@ def _changed(command: Command) -> Sequence[str]:
     if command.program == "git status" and flags and flags <= {"-s", "--short", "--porcelain"}:
         marks = ((e, "??" if e.kind == "untracked" else e.staged + e.unstaged) for e in repository.status())
         return [f"{mark.replace('.', ' ')} {entry.path}" for entry, mark in marks]
-    raise CannotTell(f"what {command.program} prints is not known here")
+    raise _not_known(command)
 
 
 def _column(command: Command) -> Sequence[str]:
@@ -146,7 +150,7 @@ def _column(command: Command) -> Sequence[str]:
     if start := re.fullmatch(r"-c ?([1-9]\d?)-", spelt):
         return [line[int(start[1]) - 1 :] for line in fed(command)]
     if not (field := re.fullmatch(r"(?:/(\^?(?:\\?\?|[\w ])+)/)? ?\{ ?print \$([1-9]) ?\}", spelt)):
-        raise CannotTell(f"what {command.program} prints is not known here")
+        raise _not_known(command)
     wanted = (field[1] or "").replace("\\", "").replace("^", "\n")
     return [word for line in fed(command) if wanted in f"\n{line}" for word in line.split()[int(field[2]) - 1 :][:1]]
 

@@ -41,7 +41,7 @@ def of(path: str, tree: Tree, imported: Sequence[Import], uses: Sequence[Use]) -
             yield Habit("handlers", "async def" if is_async else "plain def", line=tree.line(node.children[-1]))
     *folders, name = path.split("/")
     chosen = () if name == "__init__.py" else imported  # a package often gathers its parts by relative imports
-    for fact in (fact for fact in chosen if not fact.guarded and f"\n{fact.line}" in f"\n{tree.source}"):
+    for fact in (fact for fact in chosen if not fact.guarded and fact.is_eager(tree.source)):
         if fact.module.startswith(".") or fact.module.partition(".")[0] in folders:
             yield Habit("own imports", "relative ones" if fact.module[0] == "." else "absolute ones", line=fact.line)
 

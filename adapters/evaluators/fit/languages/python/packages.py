@@ -45,7 +45,8 @@ class Declared:
 
     def modules(self, requirement: Requirement) -> list[str]:
         known = (name for name in table("python.toml")["providers"] if self.requirement(name) == requirement)
-        return [*known, *(name.partition("-")[0] for name in _spellings(self.project, requirement.name) if name)]
+        names = [*_spellings(self.project, requirement.name), *_companions(requirement.name)]
+        return [*known, *(name.partition("-")[0] for name in names if name)]
 
     def installed(self, requirement: Requirement) -> Requirement:
         return locked(self.project, requirement, *LOCKS)
@@ -111,8 +112,7 @@ def _by_spelling(project: Project, requirements: Sequence[Requirement]) -> dict[
 
 def _spellings(project: Project, package: str) -> list[str]:
     bare = _AFFIXES.sub("", package)
-    names = [bare, bare.removeprefix("py"), bare.rstrip("0123456789"), *project.once(_installed).get(package, ())]
-    return [*names, *_companions(package)]
+    return [bare, bare.removeprefix("py"), bare.rstrip("0123456789"), *project.once(_installed).get(package, ())]
 
 
 def _companions(package: str) -> list[str]:
